@@ -1,0 +1,185 @@
+//! A repository as it will be: operations edit it in memory and read their own edits back.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Change, Plan};
+use crate::error::{Error, Result, line_number};
+use crate::parallel;
+use crate::repo::{self, File, FileId, Repo, paths};
+use crate::syntax::{Dialect, Splice, layout, splice};
+
+/// A splice in one file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Edit {
+    pub file: FileId,
+    pub splice: Splice,
+}
+
+impl Edit {
+    pub fn new(file: &File, splice: Splice) -> Self {
+        Self { file: file.id, splice }
+    }
+
+    pub fn all(file: &File, splices: Vec<Splice>) -> impl Iterator<Item = Self> + use<> {
+        let file = file.id;
+        splices.into_iter().map(move |splice| Self { file, splice })
+    }
+}
+
+/// Cloning one is cheap, and keeps a state to go back to.
+#[derive(Clone)]
+pub struct Draft {
+    repo: Repo,
+    /// For each touched path, the file as it is on disk.
+    originals: BTreeMap<String, Option<Arc<File>>>,
+    /// Files that are written as they are, without being parsed.
+    verbatim: BTreeMap<String, Arc<Change>>,
+    directories: Vec<String>,
+}
+
+impl Draft {
+    pub fn new(repo: Repo) -> Self {
+        Self { repo, originals: BTreeMap::new(), verbatim: BTreeMap::new(), directories: Vec::new() }
+    }
+
+    pub fn open(root: &Path) -> Result<Self> {
+        Repo::open(root).map(Self::new)
+    }
+
+    /// The repository with every edit so far.
+    pub fn repo(&self) -> &Repo {
+        &self.repo
+    }
+
+    /// Whether anything, even a broken link, is at `path` once the draft is written.
+    pub fn exists(&self, path: &str) -> bool {
+        match self.verbatim.get(path) {
+            Some(change) => change.after.is_some(),
+            None if self.originals.contains_key(path) => self.repo.file(path).is_some(),
+            None => self.repo.root().join(path).symlink_metadata().is_ok(),
+        }
+    }
+
+    /// The text file at `path`, read from disk on first use, so that it can be edited.
+    pub fn load(&mut self, path: &str) -> Result<Option<Arc<File>>> {
+        if let Some(file) = self.repo.file(path) {
+            return Ok(Some(file.clone()));
+        }
+        if self.verbatim.contains_key(path) || !self.exists(path) {
+            return Ok(None);
+        }
+        match self.repo.real_path(path) {
+            Some(target) if target != path => self.load(&target),
+            _ => self.repo.add(path, repo::read_text(self.repo.root(), path)?).map(Some),
+        }
+    }
+
+    /// Applies `edits`, aligns what they moved, and parses the result. A failure changes nothing.
+    pub fn edit(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result<()> {
+        let mut by_file: BTreeMap<FileId, Vec<Splice>> = BTreeMap::new();
+        for edit in edits {
+            by_file.entry(edit.file).or_default().push(edit.splice);
+        }
+        let files = by_file.into_iter().filter_map(|(id, splices)| Some((self.repo.get(id)?.clone(), splices)));
+        let files: Vec<_> = files.collect();
+        let edited = parallel::try_map(&files, |(file, splices)| spliced(file, splices))?;
+        for (file, _) in files {
+            self.originals.entry(file.path.clone()).or_insert(Some(file));
+        }
+        self.repo.replace(edited.into_iter().map(|file| (file.id, Some(file))));
+        Ok(())
+    }
+
+    /// Adds a text file. It is an error if the path is taken, or if Terraform could not parse it.
+    pub fn create(&mut self, path: &str, text: String) -> Result<()> {
+        check_path(path)?;
+        if self.exists(path) {
+            return Err(Error::new(format!("{path} already exists")).help("move it away, or choose another name"));
+        }
+        self.repo.add(path, text)?;
+        self.originals.entry(path.to_owned()).or_insert(None);
+        Ok(())
+    }
+
+    /// Gives the text file at `path` this whole text, creating it if need be.
+    pub fn write(&mut self, path: &str, text: String) -> Result<()> {
+        let Some(file) = self.load(path)? else { return self.create(path, text) };
+        self.repo.replace([(file.id, Some(file.with_text(text)?))]);
+        self.originals.entry(file.path.clone()).or_insert(Some(file));
+        Ok(())
+    }
+
+    /// Adds `blocks` at the end of the Terraform file at `path`, creating it if need be.
+    pub fn append(&mut self, path: &str, blocks: &str) -> Result<()> {
+        let blocks = layout::align(blocks.trim());
+        match self.load(path)? {
+            Some(file) => self.edit(Edit::all(&file, file.append(&file.body, &[blocks]))),
+            None => {
+                self.create(path, layout::with_newline(&(blocks + "\n"), self.repo.newline_in(paths::parent(path))))
+            }
+        }
+    }
+
+    /// Sets the bytes at `path`, or with `None` deletes it, without parsing anything. For binary
+    /// files, scripts and text that is not valid Terraform; [`Self::repo`] does not see them.
+    pub fn write_verbatim(&mut self, path: &str, after: Option<Vec<u8>>, executable: bool) -> Result<()> {
+        check_path(path)?;
+        let root = self.repo.root();
+        let before = root.join(path).exists().then(|| repo::read_bytes(root, path)).transpose()?;
+        self.verbatim.insert(path.to_owned(), Arc::new(Change { path: path.to_owned(), before, after, executable }));
+        Ok(())
+    }
+
+    pub fn delete(&mut self, ids: impl IntoIterator<Item = FileId>) {
+        let files: Vec<Arc<File>> = ids.into_iter().filter_map(|id| self.repo.get(id).cloned()).collect();
+        self.repo.replace(files.iter().map(|file| (file.id, None)));
+        for file in files {
+            self.originals.entry(file.path.clone()).or_insert(Some(file));
+        }
+    }
+
+    /// Adds a directory that may stay empty.
+    pub fn create_directory(&mut self, path: &str) -> Result<()> {
+        check_path(path)?;
+        self.directories.push(path.to_owned());
+        Ok(())
+    }
+
+    /// Everything that differs from the disk.
+    pub fn plan(&self) -> Plan {
+        let bytes = |file: &File| file.text.as_bytes().to_vec();
+        let parsed = self.originals.iter().filter(|(path, _)| !self.verbatim.contains_key(*path));
+        let parsed = parsed.map(|(path, original)| {
+            let by_id = original.as_ref().and_then(|original| self.repo.get(original.id));
+            let current = by_id.or_else(|| self.repo.file(path));
+            Change {
+                path: path.clone(),
+                before: original.as_deref().map(bytes),
+                after: current.map(|it| bytes(it)),
+                executable: false,
+            }
+        });
+        let verbatim = self.verbatim.values().map(|change| Change::clone(change));
+        let mut changes: Vec<Change> = parsed.chain(verbatim).filter(|change| change.before != change.after).collect();
+        changes.sort_by(|a, b| a.path.cmp(&b.path));
+        Plan { changes, directories: self.directories.clone() }
+    }
+}
+
+fn spliced(file: &File, splices: &[Splice]) -> Result<File> {
+    let text = splice::apply(&file.text, splices).map_err(|overlap| {
+        Error::bug(format!("two edits overlap at {}:{}", file.path, line_number(&file.text, overlap.0)))
+    })?;
+    let text = if file.dialect == Dialect::Hcl { layout::realign(&file.text, text) } else { text };
+    file.with_text(text).map_err(|error| Error::bug(format!("an edit would break the file: {error}")))
+}
+
+fn check_path(path: &str) -> Result<()> {
+    if paths::is_writable(path) {
+        return Ok(());
+    }
+    Err(Error::new(format!("{path:?} is not a path that may be written"))
+        .help("use a relative path without `..`, outside .git"))
+}

@@ -1,0 +1,12 @@
+//! Changes to a repository: drafted in memory, shown as a diff, and written all or nothing.
+//!
+//! This is the only code that writes to a repository.
+
+mod diff;
+mod draft;
+mod plan;
+mod writer;
+
+pub use draft::{Draft, Edit};
+pub use plan::{Action, Change, Plan};
+pub use writer::{Recovery, Undo, Writer, state_directory};

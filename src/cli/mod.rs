@@ -1,0 +1,76 @@
+//! Arguments, prompts and output. This is the only code that prints.
+
+mod config;
+pub mod edit;
+mod list;
+pub mod output;
+mod table;
+mod undo;
+mod upgrade;
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+
+use self::output::Ui;
+use crate::error::Result;
+
+/// Scaffolds a Terraform repository for Kubernetes clusters and keeps it upgradeable
+#[derive(Parser)]
+#[command(name = "stackwright", version, max_term_width = 100)]
+struct Cli {
+    /// The repository, or the stack's directory in it
+    #[arg(short, long, global = true, default_value = ".", value_name = "DIR", display_order = 900)]
+    path: PathBuf,
+    /// Print the result as one JSON object
+    #[arg(long, global = true, display_order = 901)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Upgrade(upgrade::Args),
+    List(list::Args),
+    Config(config::Args),
+    Undo(undo::Args),
+}
+
+/// How a run ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Exit {
+    /// Done, or nothing to do.
+    Done = 0,
+    /// A check found something.
+    Found = 1,
+    /// Nothing was written.
+    Error = 2,
+    /// An upgrade stopped at a gate, after writing the releases before it.
+    Gate = 3,
+}
+
+/// Runs the command line of this process.
+pub fn run() -> Exit {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) => return output::usage(&usage),
+    };
+    let ui = Ui { path: cli.path, json: cli.json };
+    cli.command.run(&ui).unwrap_or_else(|error| {
+        ui.error(&error);
+        Exit::Error
+    })
+}
+
+impl Command {
+    fn run(self, ui: &Ui) -> Result<Exit> {
+        match self {
+            Self::Upgrade(args) => args.run(ui),
+            Self::List(args) => args.run(ui),
+            Self::Config(args) => args.run(ui),
+            Self::Undo(args) => args.run(ui),
+        }
+    }
+}

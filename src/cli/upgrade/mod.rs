@@ -1,0 +1,103 @@
+//! `upgrade`.
+
+mod summary;
+
+use serde_json::json;
+
+use super::Exit;
+use super::edit::{DryRun, Session};
+use super::output::Ui;
+use crate::error::Result;
+use crate::note::Note;
+use crate::ops::upgrade::{self, Options};
+use crate::upgrade::{Gate, GateKind, Report};
+
+/// Move every pin to the newest release, and apply each release's patches on the way
+///
+/// The upgrade stops at a gate wherever a release can destroy or replace something. The releases
+/// before the gate are written, and the exit code is 3.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  stackwright upgrade --dry-run\n  stackwright upgrade --accept gke-release-channel"
+)]
+pub struct Args {
+    /// The release to end on [default: the newest]
+    #[arg(long, value_name = "RELEASE")]
+    to: Option<String>,
+    /// Pass the gate with this id
+    #[arg(long, value_name = "GATE", num_args = 1.., value_delimiter = ',')]
+    accept: Vec<String>,
+    /// Write nothing, and exit with 1 if there is an upgrade
+    #[arg(long)]
+    check: bool,
+    /// Move the pins without patches or gates; this can destroy resources
+    #[arg(long, conflicts_with = "accept")]
+    pins_only: bool,
+    /// Upgrade only this framework
+    #[arg(long, value_name = "NAME")]
+    framework: Option<String>,
+    #[command(flatten)]
+    flags: DryRun,
+}
+
+impl Args {
+    pub fn run(self, ui: &Ui) -> Result<Exit> {
+        let writes = !self.flags.dry_run && !self.check;
+        let mut session = Session::open(ui, !writes)?;
+        if self.check && !self.flags.dry_run {
+            session.hide_diff();
+        }
+        let options =
+            Options { to: self.to, accept: self.accept, pins_only: self.pins_only, framework: self.framework };
+        let mut ask = |gate: &Gate| {
+            if !writes || !ui.is_interactive() {
+                return Ok(false);
+            }
+            ui.say(summary::gate(gate));
+            ui.confirm(&format!("Accept {}?", gate.id))
+        };
+        let reports = upgrade::run(session.draft, &options, &mut ask)?;
+        if reports.is_empty() {
+            return Err(upgrade::nothing_to_manage(session.draft));
+        }
+        let plan = session.write("upgrade")?;
+
+        session.tell(&reports.iter().map(|report| summary::changes(report, writes)).collect::<String>());
+        let accepted = reports.iter().flat_map(|report| &report.accepted).map(|gate| Note::new(&gate.id, &gate.text));
+        let notes: Vec<Note> = reports.iter().flat_map(|report| report.notes.clone()).chain(accepted).collect();
+        let gates: Vec<&Gate> = reports.iter().flat_map(|report| &report.gates).collect();
+        let command = continuation(ui, &options, &reports);
+        session.report(&plan, &notes, json!({ "gates": gates, "continue": command, "frameworks": reports }));
+        if !ui.json {
+            ui.say(summary::next_steps(&reports, writes && !plan.is_empty(), self.flags.dry_run, command.as_deref()));
+        }
+
+        Ok(match (self.check, gates.is_empty()) {
+            (true, no_gates) if !no_gates || !plan.is_empty() => Exit::Found,
+            (false, false) => Exit::Gate,
+            _ => Exit::Done,
+        })
+    }
+}
+
+/// The command that goes on past the gates that stopped this run, if there is a way on.
+fn continuation(ui: &Ui, options: &Options, reports: &[Report]) -> Option<String> {
+    let blocks = reports.iter().map(|report| &report.gates[..report.blocking]);
+    let passable = blocks.filter(|gates| gates.iter().all(|gate| gate.kind != GateKind::Refusal)).flatten();
+    let mut ids: indexmap::IndexSet<&str> = passable.map(|gate| &*gate.id).collect();
+    if ids.is_empty() {
+        return None;
+    }
+    // What was accepted in advance stays accepted.
+    let ahead = reports.iter().flat_map(|report| &report.gates).filter(|gate| gate.kind == GateKind::Gate);
+    ids.extend(ahead.filter(|gate| options.accept.contains(&gate.id)).map(|gate| &*gate.id));
+
+    let path = Some(ui.path.to_string_lossy()).filter(|path| path != ".");
+    let flags =
+        [("--path", path.as_deref()), ("--framework", options.framework.as_deref()), ("--to", options.to.as_deref())];
+    let flags = flags
+        .into_iter()
+        .filter_map(|(flag, value)| Some([flag, value?]))
+        .chain(ids.into_iter().map(|id| ["--accept", id]));
+    Some(shell_words::join(["stackwright", "upgrade"].into_iter().chain(flags.flatten())))
+}

@@ -1,0 +1,76 @@
+//! An upgrade in words: from, to, what changed and why, and what to do next.
+
+use std::fmt::Write as _;
+
+use crate::cli::output::{BOLD, DIM, WARNING, paragraph};
+use crate::note::{abridged, counted};
+use crate::upgrade::{Gate, GateKind, Report};
+
+/// How many of a gate's modules are named. `--json` has them all.
+const CONCERNS_SHOWN: usize = 10;
+
+pub fn changes(report: &Report, written: bool) -> String {
+    let Report { framework, target, .. } = report;
+    let from = report.from.join(", ");
+    let Some(to) = &report.to else {
+        return match (from.is_empty(), report.gates.is_empty()) {
+            (true, _) => format!("{framework} has no pin that can be moved.\n"),
+            (_, true) => format!("{framework} is at {from}. Nothing to upgrade.\n"),
+            (_, false) => format!("{framework} stays at {from}, short of {target}.\n"),
+        };
+    };
+    let verb = if written { "Upgraded" } else { "Would upgrade" };
+    let short = if to == target { String::new() } else { format!(", short of {target}") };
+    let mut text = format!("{BOLD}{verb} {framework} from {from} to {to}{BOLD:#}{short}\n");
+    let _ = writeln!(text, "  Moved {}.", counted(report.pins_moved, "pin"));
+    for patch in &report.patches {
+        let _ = writeln!(
+            text,
+            "{}\n  {DIM}{}{DIM:#}",
+            paragraph(&patch.why),
+            paragraph(&abridged(&patch.files)).replace("\n", "\n  ")
+        );
+    }
+    text
+}
+
+pub fn gate(gate: &Gate) -> String {
+    let (label, when) = match gate.kind {
+        GateKind::Gate => ("gate", "before"),
+        GateKind::Stop | GateKind::StopAhead => ("stop", "at"),
+        GateKind::Refusal => ("refused", "before"),
+    };
+    let mut text =
+        format!("{WARNING}{label}[{}]{WARNING:#} {when} {}\n{}\n", gate.id, gate.release, paragraph(&gate.text));
+    for concern in gate.concerns.iter().take(CONCERNS_SHOWN) {
+        let _ = writeln!(text, "  - {concern}");
+    }
+    if let Some(more @ 1..) = gate.concerns.len().checked_sub(CONCERNS_SHOWN) {
+        let _ = writeln!(text, "  - and {more} more");
+    }
+    text
+}
+
+/// The gates, all in full if `every_gate`, and the command that continues.
+pub fn next_steps(reports: &[Report], changed: bool, every_gate: bool, continuation: Option<&str>) -> String {
+    let mut text = String::new();
+    for report in reports {
+        let (shown, later) = report.gates.split_at(if every_gate { report.gates.len() } else { report.blocking });
+        text.extend(shown.iter().map(|it| format!("\n{}", gate(it))));
+        if !later.is_empty() {
+            let ids: Vec<&str> = later.iter().map(|gate| &*gate.id).collect();
+            let _ = writeln!(text, "\nFurther ahead (--dry-run shows them):\n{}", paragraph(&ids.join(", ")));
+        }
+    }
+    if changed {
+        text.push_str("\nNext: review the diff, run `terraform init -upgrade`, and plan each environment.\n");
+    }
+    match continuation {
+        Some(command) => drop(writeln!(text, "\nWhen you are ready to go on, run:\n  {BOLD}{command}{BOLD:#}")),
+        None if reports.iter().any(|report| report.blocking > 0) => {
+            text.push_str("\nThere is nothing to accept: the upgrade goes no further.\n")
+        }
+        None => {}
+    }
+    text
+}

@@ -1,0 +1,13 @@
+//! What a module is given: values followed to where they are written, and inheritance by
+//! environment.
+
+mod evaluate;
+mod functions;
+mod inheritance;
+mod scope;
+mod types;
+mod value;
+
+pub use inheritance::{Configuration, Inheritance, Merge};
+pub use scope::Scope;
+pub use value::{Data, Map, Member, Value, Written};

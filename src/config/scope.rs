@@ -1,0 +1,152 @@
+//! Where names get their values: one directory, under one way of running Terraform.
+
+use std::sync::Arc;
+
+use super::evaluate::Evaluator;
+use super::{Map, Member, Value, Written};
+use crate::limits;
+use crate::repo::{Directory, FileId, Loading, Located, ModuleCall, Repo};
+use crate::syntax::ast::{Block, Expr};
+
+/// A variable can be set in several places, and a local module can have several callers. Each
+/// scope is one such choice; together they reach every place where a value is written.
+#[derive(Clone)]
+pub struct Scope<'r> {
+    pub repo: &'r Repo,
+    pub directory: &'r Directory,
+    inputs: Inputs<'r>,
+    pub(super) workspace: Option<Arc<str>>,
+    /// Whether values from git-ignored files count as sensitive. Finding out starts git.
+    pub(super) guards_ignored: bool,
+}
+
+#[derive(Clone)]
+enum Inputs<'r> {
+    /// What Terraform loads by itself.
+    Automatic,
+    /// With `-var-file`.
+    File(FileId),
+    /// As if no file set a variable that has a default.
+    Defaults,
+    Call(Arc<(Scope<'r>, ModuleCall<'r>)>),
+}
+
+/// Where a variable's value is written, and the scope that it is read in.
+pub(super) type Assignment<'r> = (Located<'r, Expr>, Scope<'r>);
+
+impl<'r> Scope<'r> {
+    /// The scope of a plain `terraform plan`; in a local module, that of its first caller.
+    pub fn of(call: &ModuleCall<'r>) -> Self {
+        Self::all(call.repo, call.directory).swap_remove(0)
+    }
+
+    /// Every scope of `directory`, the plain one first.
+    pub fn all(repo: &'r Repo, directory: &'r Directory) -> Vec<Self> {
+        Self::all_below(repo, directory, &mut Vec::new())
+    }
+
+    fn all_below(repo: &'r Repo, directory: &'r Directory, callees: &mut Vec<&'r str>) -> Vec<Self> {
+        let scope = |inputs| Self { repo, directory, inputs, workspace: None, guards_ignored: false };
+        let mut scopes = Vec::new();
+        callees.push(&directory.path);
+        for call in repo.callers(directory) {
+            if !callees.contains(&&*call.directory.path)
+                && callees.len() < limits::NESTING
+                && scopes.len() < limits::FILES
+            {
+                let outer = Self::all_below(repo, call.directory, callees);
+                scopes.extend(outer.into_iter().map(|outer| scope(Inputs::Call(Arc::new((outer, call))))));
+            }
+        }
+        callees.pop();
+        if !scopes.is_empty() {
+            return scopes;
+        }
+
+        let plain = scope(Inputs::Automatic);
+        let files = directory.variable_files.iter().map(|file| Inputs::File(file.id));
+        let others = files.chain([Inputs::Defaults]).map(scope).filter(|other| {
+            directory.blocks(repo, "variable").any(|variable| {
+                let [a, b] =
+                    [&plain, other].map(|scope| scope.assignment(variable).map(|(at, _)| std::ptr::from_ref(at.node)));
+                a != b
+            })
+        });
+        std::iter::once(plain.clone()).chain(others).collect()
+    }
+
+    /// The scope inside the local module that `call` loads from `directory`.
+    pub fn inside(&self, call: ModuleCall<'r>, directory: &'r Directory) -> Self {
+        Self { directory, inputs: Inputs::Call(Arc::new((self.clone(), call))), ..self.clone() }
+    }
+
+    /// The same scope with `terraform.workspace` known.
+    pub fn in_workspace(&self, workspace: &str) -> Self {
+        Self { workspace: Some(workspace.into()), ..self.clone() }
+    }
+
+    /// The same scope for values that will be shown or copied: those from git-ignored files are
+    /// sensitive too.
+    pub fn guarded(&self) -> Self {
+        Self { guards_ignored: true, ..self.clone() }
+    }
+
+    /// The directory of the root module.
+    pub fn root_directory(&self) -> &'r Directory {
+        match &self.inputs {
+            Inputs::Call(call) => call.0.root_directory(),
+            _ => self.directory,
+        }
+    }
+
+    pub fn evaluate(&self, expr: Located<'r, Expr>) -> Value<'r> {
+        Evaluator::default().value(self, expr)
+    }
+
+    pub fn argument(&self, call: &ModuleCall<'r>, name: &str) -> Option<Value<'r>> {
+        call.argument(name).map(|entry| self.evaluate(entry.with(&entry.node.value)))
+    }
+
+    /// The arguments of `blocks`, of which a later one overrides an earlier one.
+    pub fn arguments(&self, blocks: impl IntoIterator<Item = Located<'r, Block>>) -> Map<'r> {
+        let mut arguments = Map::default();
+        for Located { file, node: block } in blocks {
+            arguments.body.get_or_insert(Located { file, node: &block.body });
+            for entry in &block.body.entries {
+                arguments.insert(Member {
+                    key: entry.name().unwrap_or_default().into(),
+                    value: self.evaluate(Located { file, node: &entry.value }),
+                    written: Some(Written { file, body: &block.body, entry }),
+                });
+            }
+        }
+        arguments
+    }
+
+    pub(super) fn assignment(&self, variable: Located<'r, Block>) -> Option<Assignment<'r>> {
+        let name = variable.node.label();
+        let default = || variable.node.body.get("default").map(|default| variable.with(default));
+        let in_file = |id: FileId| {
+            let file = self.repo.get(id)?;
+            Some(Located { file, node: file.body.get(name)? })
+        };
+        let files = self.directory.variable_files.iter();
+        let chosen = match &self.inputs {
+            Inputs::Call(call) => {
+                let (outer, call) = &**call;
+                let outer =
+                    Self { workspace: self.workspace.clone(), guards_ignored: self.guards_ignored, ..outer.clone() };
+                let passed = call.argument(name).map(|entry| (entry.with(&entry.node.value), outer));
+                return passed.or_else(|| Some((default()?, self.clone())));
+            }
+            Inputs::Automatic => None,
+            Inputs::File(id) => in_file(*id),
+            Inputs::Defaults => default(),
+        };
+        let automatic =
+            || files.clone().rev().filter(|it| it.loading != Loading::OnRequest).find_map(|it| in_file(it.id));
+        // Without a default, Terraform cannot run unless it is given one of the other files.
+        let requested = || files.clone().find_map(|it| in_file(it.id));
+        Some((chosen.or_else(automatic).or_else(default).or_else(requested)?, self.clone()))
+    }
+}

@@ -1,0 +1,30 @@
+//! The frameworks, starters and templates that are compiled into the binary.
+
+/// One embedded file. Its path starts with `frameworks/`, `starters/` or `templates/`.
+pub struct File {
+    pub path: &'static str,
+    pub text: &'static str,
+}
+
+impl File {
+    /// Scripts are told by their first line, since a package does not keep modes on every system.
+    pub fn is_executable(&self) -> bool {
+        self.text.starts_with("#!")
+    }
+}
+
+static FILES: &[File] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
+
+/// The text of the file at `path`.
+pub fn text(path: &str) -> Option<&'static str> {
+    let found = FILES.binary_search_by_key(&path, |file| file.path);
+    found.ok().map(|index| FILES[index].text)
+}
+
+/// Every file below `directory`, with its path from there, in order.
+pub fn below(directory: &str) -> impl Iterator<Item = (&'static str, &'static File)> {
+    FILES.iter().filter_map(move |file| {
+        let rest = file.path.strip_prefix(directory)?.strip_prefix('/')?;
+        Some((rest, file))
+    })
+}

@@ -1,0 +1,10 @@
+//! The sizes past which input is refused.
+
+/// Bytes in one source file.
+pub const FILE_BYTES: u64 = 16 << 20;
+
+/// Files under the root, not counting directories that are skipped.
+pub const FILES: usize = 200_000;
+
+/// Levels of nesting, in an expression or a chain of references.
+pub const NESTING: usize = 64;

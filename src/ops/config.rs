@@ -1,0 +1,77 @@
+//! `config`: a module's effective configuration, and where each value comes from.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use crate::config::{Member, Scope, Value};
+use crate::error::{Error, Result};
+use crate::repo::Repo;
+use crate::stack::Stack;
+
+pub struct Effective {
+    pub base: String,
+    /// By environment, then by key.
+    pub environments: IndexMap<String, IndexMap<String, Setting>>,
+}
+
+#[derive(Serialize)]
+pub struct Setting {
+    #[serde(skip)]
+    pub json: serde_json::Value,
+    /// As HCL on one line.
+    #[serde(skip)]
+    pub text: String,
+    pub inherited: bool,
+    pub known: bool,
+    pub file: String,
+    pub line: usize,
+}
+
+/// The key under which an environment that is unknown as a whole is shown.
+const EVERY_KEY: &str = "*";
+
+pub fn run(repo: &Repo, name: &str, only: Option<&str>) -> Result<Effective> {
+    let stack = Stack::read(repo)?;
+    let module = stack.module(name)?;
+    let scope = Scope::of(&module.call).guarded();
+    let written = stack.configuration(module, &scope)?;
+    if let Some(unknown) = only.filter(|only| written.written.get(only).is_none()) {
+        return Err(Error::unknown(&format!("environment of {name}"), unknown, written.environments()));
+    }
+
+    let mut environments = IndexMap::new();
+    for environment in written.environments().filter(|it| only.is_none_or(|only| only == *it)) {
+        let scope = if environment == Value::WORKSPACE { scope.clone() } else { scope.in_workspace(environment) };
+        let configuration = stack.configuration(module, &scope)?;
+        let Some((own, effective)) = configuration.written.get(environment).zip(configuration.effective(environment))
+        else {
+            continue;
+        };
+        let is_own =
+            |member: &Member| own.get(&member.key).is_some_and(|it| std::ptr::eq(it.site.node, member.value.site.node));
+        let settings = match effective.as_map() {
+            Some(map) => {
+                map.members.iter().map(|it| (it.key.to_string(), Setting::new(&it.value, !is_own(it)))).collect()
+            }
+            None => {
+                let unknown = effective.children().find(|part| !part.is_known()).unwrap_or(&effective);
+                IndexMap::from([(EVERY_KEY.to_owned(), Setting::new(unknown, false))])
+            }
+        };
+        environments.insert(environment.to_owned(), settings);
+    }
+    Ok(Effective { base: written.base.into_owned(), environments })
+}
+
+impl Setting {
+    fn new(value: &Value, inherited: bool) -> Self {
+        Self {
+            json: value.masked(),
+            text: value.to_string(),
+            inherited,
+            known: value.reveal().is_ok(),
+            file: value.site.file.path.clone(),
+            line: value.site.file.line(&value.site.node.span),
+        }
+    }
+}

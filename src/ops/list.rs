@@ -1,0 +1,54 @@
+//! `list`: the modules of a stack, by cluster.
+
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::repo::Repo;
+use crate::stack::{Kind, Module, Stack};
+
+#[derive(Serialize)]
+pub struct Listing {
+    pub environments: Vec<String>,
+    pub modules: Vec<Row>,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    pub name: String,
+    pub kind: Kind,
+    pub cluster: Option<String>,
+    pub version: Option<String>,
+    /// The version that `upgrade` or `catalog update` would move to, or is at.
+    pub newest: Option<String>,
+    pub file: String,
+    pub line: usize,
+}
+
+/// Lists Kubestack's modules, and with `all`, the others too.
+pub fn run(repo: &Repo, all: bool) -> Result<Listing> {
+    let stack = Stack::read(repo)?;
+    let mut modules: Vec<&Module> = stack.modules.iter().filter(|module| all || module.kind != Kind::Custom).collect();
+    if modules.is_empty() {
+        return Err(Error::new(format!("{} holds no Kubestack module", repo.root().display()))
+            .help("check --path, or start a repository with stackwright new"));
+    }
+    modules.sort_by_key(|module| {
+        let cluster = stack.cluster_of(module).map(|cluster| (&cluster.call.directory.path, cluster.name()));
+        (cluster.is_none(), cluster, module.kind, module.name())
+    });
+
+    let newest_release = &stack.framework.newest()?.version;
+    let rows = modules.into_iter().map(|module| {
+        let newest = module.is_framework().then_some(newest_release);
+        Row {
+            name: module.name().to_owned(),
+            kind: module.kind,
+            cluster: stack.cluster_of(module).map(|cluster| cluster.name().to_owned()),
+            version: module.version.as_ref().map(ToString::to_string).or(module.pin.map(str::to_owned)),
+            newest: newest.map(|newest| module.version.as_ref().map_or(newest, |own| own.max(newest)).to_string()),
+            file: module.call.file.path.clone(),
+            line: module.call.line(),
+        }
+    });
+    Ok(Listing { modules: rows.collect(), environments: stack.environments() })
+}

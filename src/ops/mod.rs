@@ -1,0 +1,7 @@
+//! One file for each command: a repository and options in, edits or a report out.
+//!
+//! An operation neither prints nor prompts, and edits only a [`Draft`](crate::change::Draft).
+
+pub mod config;
+pub mod list;
+pub mod upgrade;

@@ -1,0 +1,217 @@
+//! Finds a repository's files and reads each once.
+
+mod call;
+mod directory;
+mod file;
+pub mod git;
+pub mod paths;
+mod secrets;
+mod walk;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+pub use call::{CallId, ModuleCall};
+pub use directory::{Directory, Loading};
+pub use file::{File, FileId, FileKind, Located, read_bytes, read_text};
+pub use secrets::MASK;
+
+use crate::error::{Error, Result};
+use crate::parallel;
+use crate::syntax::source::SourceKind;
+
+/// The Terraform files under a root, parsed. Cloning shares them, so a snapshot is cheap.
+#[derive(Clone)]
+pub struct Repo {
+    root: Arc<Path>,
+    /// By [`FileId`]. A deleted file leaves a gap.
+    files: Vec<Option<Arc<File>>>,
+    directories: Vec<Arc<Directory>>,
+    other_paths: Arc<[String]>,
+    ids: OnceLock<Arc<HashMap<String, FileId>>>,
+    callers: OnceLock<Arc<Callers>>,
+    ignores: Arc<git::Ignores>,
+}
+
+/// For the path of each local module, the calling directory's index and the call's.
+type Callers = HashMap<String, Vec<(usize, usize)>>;
+
+impl Repo {
+    /// Reads every Terraform and variables file under `root`.
+    pub fn open(root: &Path) -> Result<Self> {
+        let root = resolve_root(root)?;
+        let listing = walk::list(&root)?;
+        let found: Vec<_> = listing.sources.iter().enumerate().collect();
+        let files = parallel::try_map(&found, |(id, source)| {
+            let text = read_text(&root, &source.path)?;
+            let file = File::parse(FileId(*id), source.path.clone(), source.kind, text)
+                .map_err(|error| secrets::guard_excerpt(error, &root))?;
+            Ok::<_, Error>(Some(Arc::new(File { link: source.link, ..file })))
+        })?;
+        Ok(Self {
+            files,
+            directories: listing.directories.into_iter().map(Arc::new).collect(),
+            other_paths: listing.other_paths.into(),
+            ..Self::empty(&root)
+        })
+    }
+
+    /// A repository without files, at a root that need not exist yet.
+    pub fn empty(root: &Path) -> Self {
+        Self {
+            root: root.into(),
+            files: Vec::new(),
+            directories: Vec::new(),
+            other_paths: Arc::default(),
+            ids: OnceLock::new(),
+            callers: OnceLock::new(),
+            ignores: Arc::new(git::Ignores::new(root)),
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().flatten().map(|file| &**file)
+    }
+
+    pub fn get(&self, id: FileId) -> Option<&Arc<File>> {
+        self.files.get(id.0)?.as_ref()
+    }
+
+    /// The file at `path`, if it has been read.
+    pub fn file(&self, path: &str) -> Option<&Arc<File>> {
+        let ids = self.ids.get_or_init(|| Arc::new(self.files().map(|file| (file.path.clone(), file.id)).collect()));
+        self.get(*ids.get(path)?)
+    }
+
+    /// The paths of the files that are not Terraform's. They are read only on demand.
+    pub fn other_paths(&self) -> &[String] {
+        &self.other_paths
+    }
+
+    /// Every directory that holds Terraform configuration, in order.
+    pub fn directories(&self) -> impl Iterator<Item = &Directory> {
+        self.directories.iter().map(|directory| &**directory)
+    }
+
+    pub fn directory(&self, path: &str) -> Option<&Directory> {
+        let found = self.directories.binary_search_by(|directory| directory.path.as_str().cmp(path));
+        found.ok().map(|index| &*self.directories[index])
+    }
+
+    /// Every `module` block that has a source.
+    pub fn calls(&self) -> impl Iterator<Item = ModuleCall<'_>> {
+        self.directories().flat_map(|directory| directory.calls(self))
+    }
+
+    /// The blocks that use `directory` as a local module.
+    pub fn callers<'r>(&'r self, directory: &Directory) -> Vec<ModuleCall<'r>> {
+        if self.directories.len() == 1 {
+            return Vec::new();
+        }
+        let callers = self.callers.get_or_init(|| {
+            let mut callers = Callers::new();
+            for (index, directory) in self.directories().enumerate() {
+                for (position, call) in directory.calls(self).enumerate() {
+                    let local = call.source().filter(|source| source.kind == SourceKind::Local);
+                    if let Some(path) = local.and_then(|source| paths::resolve(&directory.path, source.path)) {
+                        callers.entry(path).or_default().push((index, position));
+                    }
+                }
+            }
+            Arc::new(callers)
+        });
+        let found = callers.get(&directory.path).into_iter().flatten();
+        found.filter_map(|(index, position)| self.directories[*index].call_at(self, *position)).collect()
+    }
+
+    /// The root modules that load `directory`: itself, unless it is called as a local module.
+    pub fn roots_of<'r>(&'r self, directory: &'r Directory) -> Vec<&'r Directory> {
+        let (mut seen, mut roots) = (vec![directory], Vec::new());
+        let mut next = 0;
+        while let Some(current) = seen.get(next).copied() {
+            let callers = self.callers(current);
+            if callers.is_empty() {
+                roots.push(current);
+            }
+            for caller in callers {
+                if !seen.iter().any(|known| known.path == caller.directory.path) {
+                    seen.push(caller.directory);
+                }
+            }
+            next += 1;
+        }
+        roots
+    }
+
+    /// Whether git would leave `file` out of a commit.
+    pub fn is_ignored(&self, file: &File) -> bool {
+        *file.ignored.get_or_init(|| self.ignores.contains(&file.path))
+    }
+
+    /// The line end for a new file in `directory`: that of the first Terraform file there or above.
+    pub fn newline_in(&self, directory: &str) -> &'static str {
+        match self.directory(directory).and_then(|it| it.files(self).next()) {
+            Some(file) => file.newline(),
+            None if directory.is_empty() => "\n",
+            None => self.newline_in(paths::parent(directory)),
+        }
+    }
+
+    /// `path` with its links resolved, unless they lead out of the root.
+    pub fn real_path(&self, path: &str) -> Option<String> {
+        paths::relative(&self.root, &self.root.join(path).canonicalize().ok()?).filter(|it| paths::is_writable(it))
+    }
+
+    /// Parses `text` as the file at `path` and adds it, in memory.
+    pub(crate) fn add(&mut self, path: &str, text: String) -> Result<Arc<File>> {
+        let id = FileId(self.files.len());
+        let kind = FileKind::of(paths::file_name(path));
+        let file = Arc::new(File::parse(id, path.to_owned(), kind, text)?);
+        self.files.push(Some(file.clone()));
+        if let Some(ids) = self.ids.get_mut() {
+            Arc::make_mut(ids).insert(path.to_owned(), id);
+        }
+        if kind != FileKind::Other {
+            let parent = paths::parent(path);
+            let found = self.directories.binary_search_by(|directory| directory.path.as_str().cmp(parent));
+            let index = found.unwrap_or_else(|index| {
+                self.directories.insert(index, Arc::new(Directory::new(parent)));
+                index
+            });
+            Arc::make_mut(&mut self.directories[index]).adopt(id, kind, path);
+            self.callers.take();
+        }
+        Ok(file)
+    }
+
+    /// Replaces files, or with `None` deletes them, in memory.
+    pub(crate) fn replace(&mut self, files: impl IntoIterator<Item = (FileId, Option<File>)>) {
+        let mut changed = vec![false; self.files.len()];
+        for (id, file) in files {
+            self.files[id.0] = file.map(Arc::new);
+            changed[id.0] = true;
+        }
+        for directory in &mut self.directories {
+            if directory.configuration.iter().any(|id| changed[id.0]) {
+                Arc::make_mut(directory).forget_index();
+            }
+        }
+        self.callers.take();
+    }
+}
+
+/// `root` with its links resolved. It must be a directory.
+pub fn resolve_root(root: &Path) -> Result<PathBuf> {
+    let resolved = root.canonicalize().map_err(|error| Error::io("open", root, error))?;
+    if !resolved.is_dir() {
+        return Err(
+            Error::new(format!("{} is not a directory", root.display())).help("give --path the repository's directory")
+        );
+    }
+    Ok(resolved)
+}

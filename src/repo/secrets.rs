@@ -1,0 +1,112 @@
+//! Which bytes of a file must not be shown.
+
+use std::path::Path;
+
+use super::{File, FileId, FileKind, Repo, git, paths, read_text};
+use crate::error::{Error, Place};
+use crate::syntax::ast::{Block, Expr, ExprKind};
+use crate::syntax::{Span, Splice, splice};
+
+/// What stands in for a secret.
+pub const MASK: &str = "(secret)";
+
+impl Block {
+    /// Whether this `variable` or `output` is marked sensitive.
+    pub fn is_sensitive(&self) -> bool {
+        let marks = ["sensitive", "ephemeral"].into_iter().filter_map(|mark| self.body.get(mark));
+        marks.into_iter().any(|mark| !matches!(mark.kind, ExprKind::Bool(false)))
+    }
+}
+
+impl Repo {
+    /// `text`, an old or new text of the file at `path`, with its secrets masked.
+    pub fn masked(&self, path: &str, text: &str) -> String {
+        let file = match self.file(path) {
+            Some(file) => file.with_text(text.to_owned()),
+            None => {
+                File::parse(FileId(usize::MAX), path.to_owned(), FileKind::of(paths::file_name(path)), text.to_owned())
+            }
+        };
+        let masked = match file {
+            Ok(file) if file.kind == FileKind::Other && self.is_ignored(&file) => None,
+            Ok(file) => {
+                let masks = self.secret_spans(&file).into_iter().map(|span| Splice::replace(span, MASK));
+                splice::apply(text, &masks.collect::<Vec<_>>()).ok()
+            }
+            Err(_) => (!may_hold_secrets(self.root(), path, text)).then(|| text.to_owned()),
+        };
+        masked.unwrap_or_else(|| format!("{MASK}\n").repeat(text.lines().count()))
+    }
+
+    /// The place of `span`, with an excerpt unless its line holds a secret.
+    pub fn place(&self, file: &File, span: &Span) -> Place {
+        let place = Place::new(&file.path, &file.text, span.clone());
+        let covers = |secret: &Span| (file.line(secret)..=file.line(&(secret.end..secret.end))).contains(&place.line);
+        let is_secret = self.is_ignored(file) || self.secret_spans(file).iter().any(covers);
+        if is_secret { place.without_excerpt() } else { place }
+    }
+
+    fn secret_spans(&self, file: &File) -> Vec<Span> {
+        let mut secrets: Vec<&Expr> = Vec::new();
+        let is_ignored = self.is_ignored(file);
+        let is_sensitive = |name: &str| {
+            let mut users =
+                self.directories().filter(|directory| directory.variable_files.iter().any(|it| it.id == file.id));
+            users.any(|directory| directory.variable(self, name).is_some_and(|variable| variable.node.is_sensitive()))
+        };
+        let assigned = file.body.entries.iter().filter(|entry| is_ignored || entry.name().is_some_and(is_sensitive));
+        secrets.extend(assigned.map(|entry| &entry.value));
+
+        let mut blocks: Vec<&Block> = file.body.blocks.iter().collect();
+        while let Some(block) = blocks.pop() {
+            blocks.extend(&block.body.blocks);
+            for entry in &block.body.entries {
+                if is_ignored || entry.name() == Some("default") && block.is_sensitive() {
+                    secrets.push(&entry.value);
+                } else {
+                    generated_secrets(&entry.value, &mut secrets);
+                }
+            }
+        }
+
+        let mut spans = Vec::new();
+        for secret in secrets {
+            leaves(secret, &mut spans);
+        }
+        spans
+    }
+}
+
+/// For a file that does not parse, where any line could be the secret one.
+fn may_hold_secrets(root: &Path, path: &str, text: &str) -> bool {
+    matches!(FileKind::of(paths::file_name(path)), FileKind::Variables(_))
+        || ["sensitive", "ephemeral", "secret_generator"].iter().any(|mark| text.contains(mark))
+        || git::Ignores::new(root).contains(path)
+}
+
+/// Drops the excerpt of a syntax error wherever it could show a secret.
+pub(super) fn guard_excerpt(mut error: Error, root: &Path) -> Error {
+    if let Some(place) = &mut error.place {
+        let text = read_text(root, &place.file).unwrap_or_default();
+        place.excerpt.take_if(|_| may_hold_secrets(root, &place.file, &text));
+    }
+    error
+}
+
+/// The values that kustomize turns into Kubernetes Secrets.
+fn generated_secrets<'r>(expr: &'r Expr, secrets: &mut Vec<&'r Expr>) {
+    expr.walk(&mut |expr| {
+        if let Some(generators) = expr.as_object().and_then(|object| object.get("secret_generator")) {
+            generators.walk(&mut |expr| secrets.extend(expr.as_object().and_then(|object| object.get("literals"))));
+        }
+    });
+}
+
+/// The values inside `expr`, without the keys and brackets around them.
+fn leaves(expr: &Expr, spans: &mut Vec<Span>) {
+    match &expr.kind {
+        ExprKind::Object(body) => body.entries.iter().for_each(|entry| leaves(&entry.value, spans)),
+        ExprKind::List(items) => items.iter().for_each(|item| leaves(item, spans)),
+        _ => spans.push(expr.span.clone()),
+    }
+}

@@ -1,0 +1,176 @@
+//! `when`: whether an entry concerns a module. What cannot be known is a third answer.
+
+use regex_lite::Regex;
+use serde::Deserialize;
+
+use super::selector::{Found, Selector};
+use super::subject::Subject;
+use crate::config::{Data, Value};
+
+/// Ordered so that `max` is "or" and `min` is "and".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Truth {
+    No,
+    Maybe,
+    Yes,
+}
+
+impl From<bool> for Truth {
+    fn from(holds: bool) -> Self {
+        if holds { Self::Yes } else { Self::No }
+    }
+}
+
+impl std::ops::Not for Truth {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        if self == Self::Maybe { self } else { (self == Self::No).into() }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Written")]
+pub enum Condition {
+    /// Holds if the test does at any place that the selector leads to.
+    At(Selector, Test),
+    /// A path from the root module exists.
+    PathExists(String),
+    /// All hold for one and the same key of a wildcard, such as one environment.
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
+    Not(Box<Condition>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Test {
+    /// Whether there is a value other than `null`.
+    Present(bool),
+    /// Whether the value equals this one, or with `false`, does not.
+    Equals(serde_json::Value, bool),
+    Matches(Regex),
+}
+
+impl Condition {
+    /// Whether this holds for `subject`, with its wildcards fixed by `within`.
+    pub fn holds(&self, subject: &Subject, within: &Selector) -> Truth {
+        let any = |truths: &mut dyn Iterator<Item = Truth>| truths.max().unwrap_or(Truth::No);
+        match self {
+            Self::At(selector, test) => {
+                any(&mut selector.within(within).hits(subject.effective()).iter().map(|hit| match hit.found {
+                    Found::Member(member) => test.on(Some(&member.value)),
+                    Found::Missing { .. } | Found::NotAMap => test.on(None),
+                    Found::Unknown(_) => Truth::Maybe,
+                }))
+            }
+            Self::PathExists(path) => subject.path(path).exists().into(),
+            Self::Any(conditions) => any(&mut conditions.iter().map(|it| it.holds(subject, within))),
+            Self::Not(condition) => !condition.holds(subject, within),
+            Self::All(conditions) => {
+                let all = |within: &Selector| {
+                    conditions.iter().map(|it| it.holds(subject, within)).min().unwrap_or(Truth::Yes)
+                };
+                match self.first_wildcard(within) {
+                    Some(each) => any(&mut each.hits(subject.effective()).iter().map(|hit| all(&hit.path))),
+                    None => all(within),
+                }
+            }
+        }
+    }
+
+    fn first_wildcard(&self, within: &Selector) -> Option<Selector> {
+        match self {
+            Self::At(selector, _) => selector.within(within).up_to_wildcard(),
+            Self::All(conditions) | Self::Any(conditions) => conditions.iter().find_map(|it| it.first_wildcard(within)),
+            Self::Not(condition) => condition.first_wildcard(within),
+            Self::PathExists(_) => None,
+        }
+    }
+}
+
+impl Test {
+    fn on(&self, value: Option<&Value>) -> Truth {
+        match (self, value) {
+            // Somebody wrote an expression for it, so it is there, whatever it comes to.
+            (Self::Present(wanted), _) => (value.is_some_and(|value| !value.is_null()) == *wanted).into(),
+            (_, Some(value)) if !value.is_known() => Truth::Maybe,
+            (Self::Equals(expected, wanted), _) => {
+                (value.is_some_and(|value| equals(value, expected)) == *wanted).into()
+            }
+            (Self::Matches(pattern), _) => {
+                let texts = value.into_iter().flat_map(|value| value.as_list().unwrap_or(std::slice::from_ref(value)));
+                let matches = |item: &Value| {
+                    item.as_text().map_or(if item.is_known() { Truth::No } else { Truth::Maybe }, |it| {
+                        pattern.is_match(it).into()
+                    })
+                };
+                texts.map(matches).max().unwrap_or(Truth::No)
+            }
+        }
+    }
+}
+
+/// Equality after Terraform's conversions, by which `"true"` and `"1"` are `true`.
+pub fn equals(value: &Value, expected: &serde_json::Value) -> bool {
+    use serde_json::Value as Json;
+    match (expected, &value.data) {
+        (Json::Null, _) => value.is_null(),
+        (Json::Bool(true), _) => matches!(value.as_text(), Some("true" | "1")),
+        (Json::Bool(false), _) => matches!(value.as_text(), Some("false" | "0")),
+        (Json::Number(number), _) => value.as_text().and_then(|text| text.parse().ok()) == number.as_f64(),
+        (Json::String(text), _) => value.as_text() == Some(text),
+        (Json::Array(expected), Data::List(items)) => {
+            items.len() == expected.len() && items.iter().zip(expected).all(|(item, expected)| equals(item, expected))
+        }
+        (Json::Object(expected), Data::Map(map)) => {
+            map.members.len() == expected.len()
+                && expected.iter().all(|(key, it)| map.get(key).is_some_and(|value| equals(value, it)))
+        }
+        _ => false,
+    }
+}
+
+/// A condition as TOML has it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    at: Option<Selector>,
+    equals: Option<serde_json::Value>,
+    not_equals: Option<serde_json::Value>,
+    present: Option<bool>,
+    absent: Option<bool>,
+    matches: Option<String>,
+    path_exists: Option<String>,
+    all: Option<Vec<Condition>>,
+    any: Option<Vec<Condition>>,
+    not: Option<Box<Condition>>,
+}
+
+impl TryFrom<Written> for Condition {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        let pattern = written.matches.as_deref().map(Regex::new).transpose().map_err(|error| error.to_string())?;
+        let tests = [
+            written.equals.map(|value| Test::Equals(value, true)),
+            written.not_equals.map(|value| Test::Equals(value, false)),
+            written.present.map(Test::Present),
+            written.absent.map(|absent| Test::Present(!absent)),
+            pattern.map(Test::Matches),
+        ];
+        let others = [
+            written.path_exists.map(Self::PathExists),
+            written.all.map(Self::All),
+            written.any.map(Self::Any),
+            written.not.map(Self::Not),
+        ];
+        let (mut tests, mut others) = (tests.into_iter().flatten(), others.into_iter().flatten());
+        match (written.at, tests.next(), others.next(), tests.count() + others.count()) {
+            (Some(at), Some(test), None, 0) => Ok(Self::At(at, test)),
+            (None, None, Some(condition), 0) => Ok(condition),
+            _ => Err("a condition is `at` with one of equals, not_equals, present, absent and matches, \
+                      or one of path_exists, all, any and not"
+                .to_owned()),
+        }
+    }
+}

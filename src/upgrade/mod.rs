@@ -1,0 +1,24 @@
+//! Moves a repository from one release of a framework to another.
+//!
+//! The engine knows no framework. It reads one as data ([`Framework`]), finds the [`Pins`] that
+//! select a release, and walks the releases in order: patches edit, notes tell, gates stop.
+
+mod bounds;
+mod condition;
+mod entry;
+mod framework;
+mod patch;
+mod pins;
+mod report;
+mod run;
+mod selector;
+mod step;
+mod subject;
+mod verify;
+
+pub use bounds::require as require_providers;
+pub use entry::ProviderBound;
+pub use framework::{Framework, Release};
+pub use pins::{ImagePin, ModulePin, Pins, SkipReason, Skipped};
+pub use report::{Applied, Gate, GateKind, Report};
+pub use run::{Request, upgrade};

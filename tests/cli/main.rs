@@ -1,0 +1,6 @@
+//! The binary, run on real directories: a tree before, a command, a tree after.
+
+#[path = "../support/mod.rs"]
+pub mod support;
+
+mod list;

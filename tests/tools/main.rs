@@ -1,0 +1,4 @@
+//! Checks against real programs. `tests/tools/run` installs them; a missing one fails its test.
+
+#[path = "../support/mod.rs"]
+pub mod support;
