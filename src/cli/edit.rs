@@ -53,7 +53,7 @@ pub fn lock(ui: &Ui, root: &Path, dry_run: bool) -> Result<(Option<Writer>, Vec<
     let mut writer = Writer::open(root)?;
     if let Some(recovery) = writer.recover()? {
         let outcome = if recovery.completed {
-            "all of its files were written, so it stands"
+            "it is now complete, so it stands"
         } else {
             "its files are as they were before it"
         };

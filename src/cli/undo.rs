@@ -25,7 +25,9 @@ impl Args {
     pub fn run(self, ui: &Ui) -> Result<Exit> {
         let root = repo::resolve_root(&ui.path)?;
         let (mut writer, notes) = edit::lock(ui, &root, self.flags.dry_run)?;
-        let undo = Writer::prepare_undo(&root)?;
+        // Whoever runs `undo` after a crash means the change that crashed, and there is no redo.
+        let is_recovery = writer.as_ref().map_or_else(|| Writer::has_unfinished(&root), Writer::has_rolled_back);
+        let undo = if is_recovery { None } else { Writer::prepare_undo(&root)? };
         if let Some((writer, undo)) = writer.as_mut().zip(undo.as_ref()) {
             writer.undo(undo)?;
             ui.print(format_args!("Took back `{}`.", undo.command));
@@ -39,11 +41,17 @@ impl Args {
                 session.summarize(&undo.plan);
                 session.report(&undo.plan, &[], json!({ "command": undo.command }));
             }
-            None => session.report(
-                &Plan::default(),
-                &[Note::new("nothing-to-undo", "There is no change to take back.")],
-                json!({}),
-            ),
+            None => {
+                let note = if is_recovery {
+                    Note::new(
+                        "undo-recovered",
+                        "This undo ends with the interrupted change. Run it again to go further back.",
+                    )
+                } else {
+                    Note::new("nothing-to-undo", "There is no change to take back.")
+                };
+                session.report(&Plan::default(), &[note], json!({}));
+            }
         }
         Ok(Exit::Done)
     }

@@ -82,24 +82,28 @@ impl<'a> Disk<'a> {
         self.sync(record)
     }
 
-    /// Restores the old bytes. A file that somebody else has changed is left as it is.
-    pub fn roll_back(&self, record: &Record) -> Result<()> {
-        parallel::try_map(&record.changes, |change| {
+    /// Restores the old bytes, and returns the files that it left because somebody else changed them.
+    pub fn roll_back<'r>(&self, record: &'r Record) -> Result<Vec<&'r Change>> {
+        let edited = parallel::try_map(&record.changes, |change| {
             let found = self.read(&change.path)?;
-            if found == change.before || !torn::is_ours(change, &found) {
-                return Ok(());
+            if found == change.before {
+                return Ok(None);
+            }
+            if !torn::is_ours(change, &found) {
+                return Ok(Some(change));
             }
             let parent = self.root.join(paths::parent(&change.path));
             fs::create_dir_all(&parent).map_err(|error| Error::io("create", &parent, error))?;
             let back =
                 Change { path: change.path.clone(), before: found, after: change.before.clone(), executable: false };
-            self.write(&back, record.modes.get(&change.path).copied())
+            self.write(&back, record.modes.get(&change.path).copied()).map(|()| None)
         })?;
         for directory in record.directories.iter().rev() {
             // One that has gained other files stays.
             let _ = fs::remove_dir(self.root.join(directory));
         }
-        self.sync(record)
+        self.sync(record)?;
+        Ok(edited.into_iter().flatten().collect())
     }
 
     /// Makes one change, if the file still holds its old bytes.

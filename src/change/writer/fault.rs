@@ -6,7 +6,8 @@ use std::io;
 ///
 /// `STACKWRIGHT_FAULT=N:ACTION` acts at the Nth point: `error` fails it with a full disk, `full`
 /// fails it and all after it, and `pause` creates the file that `STACKWRIGHT_PAUSED` names and
-/// waits until that is gone, so that a test can kill the process or start a second one.
+/// waits until that is gone, so that a test can kill the process or start a second one. Commas
+/// part several faults, so that the rollback after one can meet another.
 #[cfg(debug_assertions)]
 pub fn step() -> io::Result<()> {
     use std::sync::atomic::{AtomicUsize, Ordering};
@@ -14,24 +15,23 @@ pub fn step() -> io::Result<()> {
 
     static STEPS: AtomicUsize = AtomicUsize::new(1);
 
-    let Ok(fault) = env::var("STACKWRIGHT_FAULT") else { return Ok(()) };
-    let Some((Ok(at), action)) = fault.split_once(':').map(|(at, action)| (at.parse::<usize>(), action)) else {
-        return Ok(());
-    };
+    let Ok(faults) = env::var("STACKWRIGHT_FAULT") else { return Ok(()) };
     let step = STEPS.fetch_add(1, Ordering::SeqCst);
-    match action {
-        "error" if step == at => Err(io::ErrorKind::StorageFull.into()),
-        "full" if step >= at => Err(io::ErrorKind::StorageFull.into()),
-        "pause" if step == at => {
-            let marker = PathBuf::from(env::var_os("STACKWRIGHT_PAUSED").unwrap_or_default());
-            fs::write(&marker, "")?;
-            while marker.exists() {
-                thread::sleep(Duration::from_millis(2));
+    for (at, action) in faults.split(',').filter_map(|fault| fault.split_once(':')) {
+        match (action, at.parse::<usize>()) {
+            ("error", Ok(at)) if step == at => return Err(io::ErrorKind::StorageFull.into()),
+            ("full", Ok(at)) if step >= at => return Err(io::ErrorKind::StorageFull.into()),
+            ("pause", Ok(at)) if step == at => {
+                let marker = PathBuf::from(env::var_os("STACKWRIGHT_PAUSED").unwrap_or_default());
+                fs::write(&marker, "")?;
+                while marker.exists() {
+                    thread::sleep(Duration::from_millis(2));
+                }
             }
-            Ok(())
+            _ => {}
         }
-        _ => Ok(()),
     }
+    Ok(())
 }
 
 #[cfg(not(debug_assertions))]

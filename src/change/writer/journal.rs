@@ -130,11 +130,10 @@ impl Journal {
             fault::step()?;
             file.sync_all()
         };
-        if let Err(error) = write() {
-            let _ = fs::remove_file(&path);
-            return Err(Error::io("write", &path, error));
-        }
-        self.mark(&Entry { path, state: State::Pending, number }, State::Pending)
+        write()
+            .map_err(|error| Error::io("write", &path, error))
+            .and_then(|()| self.mark(&Entry { path: path.clone(), state: State::Pending, number }, State::Pending))
+            .inspect_err(|_| drop(fs::remove_file(&path)))
     }
 
     pub fn mark(&self, entry: &Entry, state: State) -> Result<Entry> {

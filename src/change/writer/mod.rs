@@ -26,6 +26,7 @@ pub struct Writer {
     root: PathBuf,
     /// Opened with the first write if it does not exist, so that doing nothing leaves no trace.
     journal: Option<Journal>,
+    has_rolled_back: bool,
 }
 
 /// What became of a change that an earlier run left unfinished.
@@ -45,12 +46,17 @@ pub struct Undo {
 impl Writer {
     /// Takes the lock, if the repository has been written to before.
     pub fn open(root: &Path) -> Result<Self> {
-        Ok(Self { root: root.to_owned(), journal: Journal::open_existing(root)? })
+        Ok(Self { root: root.to_owned(), journal: Journal::open_existing(root)?, has_rolled_back: false })
     }
 
     /// Whether a change was begun and not finished. Takes no lock and writes nothing.
     pub fn has_unfinished(root: &Path) -> bool {
         journal::entries(root).is_ok_and(|entries| entries.iter().any(|entry| entry.state != State::Done))
+    }
+
+    /// Whether [`Self::recover`] has taken a change back.
+    pub fn has_rolled_back(&self) -> bool {
+        self.has_rolled_back
     }
 
     /// Makes the tree wholly old or wholly new after a crash.
@@ -71,17 +77,12 @@ impl Writer {
         } else {
             let edited: Vec<&Change> =
                 pairs().filter(|(change, found)| !torn::is_ours(change, found)).map(|it| it.0).collect();
-            refuse_edited(&edited, &format!("`{}` was interrupted", record.command)).map_err(|error| {
-                error.help(format!(
-                    "copy your edits aside and restore those files, then run the command again; \
-                     or delete {} to keep every file as it is now",
-                    entry.path.display()
-                ))
-            })?;
-            disk.roll_back(&record)?;
-            journal.discard(&entry)?;
+            refuse_edited_in(&entry, &record, &edited)?;
+            take_back(journal, &disk, &entry, &record)?;
+            self.has_rolled_back = true;
         }
-        Ok(Some(Recovery { command: record.command, completed: is_complete }))
+        let command = interrupted_command(&entry, &record).to_owned();
+        Ok(Some(Recovery { command, completed: is_complete || entry.state == State::Undoing }))
     }
 
     /// Writes `plan`, and records it under the name `command` for `undo`.
@@ -104,12 +105,11 @@ impl Writer {
         let entry = journal.begin(&record)?;
         let written = disk.apply(&record).and_then(|()| journal.mark(&entry, State::Done));
         if let Err(error) = written {
-            return match disk.roll_back(&record).and_then(|()| journal.discard(&entry)) {
+            return match disk.roll_back(&record).and_then(|_| journal.discard(&entry)) {
                 Ok(()) => Err(error),
-                Err(second) => {
-                    Err(error
-                        .help(format!("restoring the files failed too ({second}); the next command restores them")))
-                }
+                Err(second) => Err(error.help(format!(
+                    "restoring the files failed too ({second}); the next command makes them all old or all new"
+                ))),
             };
         }
         journal.forget_old();
@@ -140,10 +140,30 @@ impl Writer {
         let disk = Disk::new(&self.root, &undo.record)?;
         parallel::try_map(&undo.plan.changes, |change| disk.check(change))?;
         let entry = journal.mark(&undo.entry, State::Undoing)?;
-        disk.roll_back(&undo.record)
-            .and_then(|()| journal.discard(&entry))
-            .map_err(|error| error.help("once that is mended, the next command finishes the undo"))
+        take_back(journal, &disk, &entry, &undo.record)
     }
+}
+
+/// Restores the old bytes and drops the entry. After an error it stays, for the next command.
+fn take_back(journal: &Journal, disk: &Disk, entry: &Entry, record: &Record) -> Result<()> {
+    let resumable = |error: Error| error.help("once that is mended, the next command restores the remaining files");
+    refuse_edited_in(entry, record, &disk.roll_back(record).map_err(resumable)?)?;
+    journal.discard(entry).map_err(resumable)
+}
+
+fn interrupted_command<'r>(entry: &Entry, record: &'r Record) -> &'r str {
+    if entry.state == State::Undoing { "undo" } else { &record.command }
+}
+
+/// Stops at files of the unfinished `entry` that a person has edited.
+fn refuse_edited_in(entry: &Entry, record: &Record, edited: &[&Change]) -> Result<()> {
+    refuse_edited(edited, &format!("`{}` was interrupted", interrupted_command(entry, record))).map_err(|error| {
+        error.help(format!(
+            "copy your edits aside and restore those files, then run the command again; \
+             or delete {} to keep every file as it is now",
+            entry.path.display()
+        ))
+    })
 }
 
 fn refuse_edited(edited: &[&Change], what: &str) -> Result<()> {
