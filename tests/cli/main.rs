@@ -4,3 +4,5 @@
 pub mod support;
 
 mod list;
+mod undo;
+mod writer;

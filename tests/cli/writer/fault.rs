@@ -1,0 +1,72 @@
+//! Breaks a run of the binary at one of the writer's steps.
+
+use std::path::PathBuf;
+use std::process::{Child, Stdio};
+use std::time::Duration;
+use std::{fs, thread};
+
+use crate::support::{Project, Run};
+
+/// Runs `line` with `faults`, such as `3:error`.
+pub fn run(project: &Project, line: &str, faults: &str) -> Run {
+    Run::of(project.command(line).env("STACKWRIGHT_FAULT", faults))
+}
+
+/// Runs `line` where the system refuses to write past a file's first two blocks.
+pub fn run_with_little_space(project: &Project, line: &str) -> Run {
+    let script = format!("trap '' XFSZ; ulimit -f 2; exec \"$0\" {line}");
+    Run::of(project.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_stackwright")]))
+}
+
+/// How many steps `line` takes in a project that `prepare` makes.
+pub fn count_steps(prepare: impl Fn() -> Project, line: &str) -> usize {
+    (1..).take_while(|step| Paused::at(&prepare(), line, *step).is_some()).count()
+}
+
+/// A run that waits at a step. Dropping it sends `SIGKILL`.
+pub struct Paused {
+    child: Option<Child>,
+    marker: PathBuf,
+}
+
+impl Paused {
+    /// None if the run ends without coming to `step`.
+    pub fn at(project: &Project, line: &str, step: usize) -> Option<Self> {
+        Self::after(project, line, "", step)
+    }
+
+    /// Like [`Self::at`], with `faults` on the way.
+    pub fn after(project: &Project, line: &str, faults: &str, step: usize) -> Option<Self> {
+        let marker = project.outside("paused");
+        let mut command = project.command(line);
+        command.env("STACKWRIGHT_FAULT", format!("{faults},{step}:pause")).env("STACKWRIGHT_PAUSED", &marker);
+        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut paused = Self { child: Some(child), marker };
+        while !paused.marker.exists() {
+            if paused.child.as_mut()?.try_wait().unwrap().is_some() {
+                return None;
+            }
+            thread::sleep(Duration::from_millis(1));
+        }
+        Some(paused)
+    }
+
+    pub fn resume(mut self) -> Run {
+        fs::remove_file(&self.marker).unwrap();
+        self.child.take().unwrap().wait_with_output().unwrap().into()
+    }
+
+    pub fn kill(self) {
+        drop(self);
+    }
+}
+
+impl Drop for Paused {
+    fn drop(&mut self) {
+        if let Some(mut child) = self.child.take() {
+            child.kill().unwrap();
+            child.wait().unwrap();
+            let _ = fs::remove_file(&self.marker);
+        }
+    }
+}
