@@ -1,6 +1,7 @@
 //! Runs the binary on real directories, with home, cache and git identity fixed.
 
 pub mod samples;
+pub mod server;
 
 use std::collections::BTreeMap;
 use std::fs;
