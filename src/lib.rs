@@ -11,6 +11,10 @@ pub mod stack;
 
 pub mod upgrade;
 
+pub mod catalog;
+
+pub mod download;
+
 pub mod config;
 
 pub mod change;

@@ -1,5 +1,6 @@
 //! Arguments, prompts and output. This is the only code that prints.
 
+mod catalog;
 mod config;
 pub mod edit;
 mod list;
@@ -32,6 +33,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Upgrade(upgrade::Args),
+    Catalog(catalog::Args),
     List(list::Args),
     Config(config::Args),
     Undo(undo::Args),
@@ -68,6 +70,7 @@ impl Command {
     fn run(self, ui: &Ui) -> Result<Exit> {
         match self {
             Self::Upgrade(args) => args.run(ui),
+            Self::Catalog(args) => args.run(ui),
             Self::List(args) => args.run(ui),
             Self::Config(args) => args.run(ui),
             Self::Undo(args) => args.run(ui),

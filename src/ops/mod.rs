@@ -2,6 +2,7 @@
 //!
 //! An operation neither prints nor prompts, and edits only a [`Draft`](crate::change::Draft).
 
+pub mod catalog;
 pub mod config;
 pub mod list;
 pub mod upgrade;

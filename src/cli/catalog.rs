@@ -1,0 +1,267 @@
+//! `catalog` and its subcommands.
+
+use clap::Subcommand;
+use indexmap::{IndexMap, IndexSet};
+use serde_json::json;
+
+use super::Exit;
+use super::edit::{self, DryRun, Session};
+use super::output::{BOLD, Ui, paragraph};
+use super::table::table;
+use crate::catalog::{self, Catalog, DEFAULT_INDEX, Release, Service, Tool};
+use crate::download::{Cache, Location};
+use crate::error::Result;
+use crate::note::{abridged, counted};
+use crate::ops::catalog::{self as ops, AddOptions, Entry, Move, UpdateOptions};
+
+/// Add, update and remove the services that run on the clusters
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show the services that are on offer and installed
+    List,
+    /// Show a service's releases and variants, and where it is installed
+    Show {
+        /// The service
+        name: String,
+    },
+    Add(Add),
+    Remove(Remove),
+    Update(Update),
+    /// Learn of newer releases from the catalog's index
+    Refresh {
+        /// The index to read
+        #[arg(long, value_name = "URL|FILE", default_value = DEFAULT_INDEX)]
+        index: String,
+    },
+}
+
+#[derive(clap::Args)]
+struct Clusters {
+    /// Only this cluster, by its module's name; may be repeated [default: all]
+    #[arg(short = 'c', long = "cluster-name", value_name = "CLUSTER", value_delimiter = ',')]
+    names: Vec<String>,
+}
+
+/// Add a service to every cluster that lacks it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  stackwright catalog add cert-manager\n  \
+                        stackwright catalog add argo-cd --variant normal -c eks_gc0_eu-west-1")]
+pub struct Add {
+    /// The service; `catalog list` shows them
+    name: String,
+    #[command(flatten)]
+    clusters: Clusters,
+    /// The service's version [default: the newest that the cluster can load]
+    #[arg(short, long, value_name = "VERSION")]
+    release: Option<String>,
+    /// The variant of its manifests; `catalog show` lists them
+    #[arg(long)]
+    variant: Option<String>,
+    #[command(flatten)]
+    flags: DryRun,
+}
+
+/// Remove a service's blocks, and the files that held nothing else
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  stackwright catalog remove nginx --dry-run")]
+struct Remove {
+    /// The service
+    name: String,
+    #[command(flatten)]
+    clusters: Clusters,
+    #[command(flatten)]
+    flags: DryRun,
+}
+
+/// Move services to their newest stable versions
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  stackwright catalog update --check\n  \
+                        stackwright catalog update nginx --release 1.9.6")]
+struct Update {
+    /// The services [default: all]
+    #[arg(value_name = "NAME")]
+    services: Vec<String>,
+    #[command(flatten)]
+    clusters: Clusters,
+    /// Move one service to this version, which may be older or a pre-release
+    #[arg(short, long, value_name = "VERSION")]
+    release: Option<String>,
+    /// Write nothing, and exit with 1 if there is an update
+    #[arg(long)]
+    check: bool,
+    #[command(flatten)]
+    flags: DryRun,
+}
+
+impl Args {
+    pub fn run(self, ui: &Ui) -> Result<Exit> {
+        match self.command {
+            Command::List => list(ui),
+            Command::Show { name } => show(ui, &name),
+            Command::Add(args) => args.run(ui),
+            Command::Remove(args) => args.run(ui),
+            Command::Update(args) => args.run(ui),
+            Command::Refresh { index } => refresh(ui, &index),
+        }
+    }
+}
+
+impl Add {
+    pub fn run(self, ui: &Ui) -> Result<Exit> {
+        let Self { name, clusters, release, variant, flags } = self;
+        let command = format!("catalog add {name}");
+        let options = AddOptions { name, clusters: clusters.names, release, variant };
+        edit::run(ui, flags, &command, |draft| ops::add(draft, &Catalog::load()?, &options))
+    }
+}
+
+impl Remove {
+    fn run(self, ui: &Ui) -> Result<Exit> {
+        edit::run(ui, self.flags, &format!("catalog remove {}", self.name), |draft| {
+            ops::remove(draft, &Catalog::load()?, &self.name, &self.clusters.names)
+        })
+    }
+}
+
+impl Update {
+    fn run(self, ui: &Ui) -> Result<Exit> {
+        let mut session = Session::open(ui, self.flags.dry_run || self.check)?;
+        if self.check && !self.flags.dry_run {
+            session.hide_diff();
+        }
+        let options = UpdateOptions { names: self.services, clusters: self.clusters.names, release: self.release };
+        let updated = ops::update(session.draft, &Catalog::load()?, &options)?;
+        let plan = session.write("catalog update")?;
+
+        session.tell(&if plan.is_empty() { "Nothing to change.".to_owned() } else { moves(&updated.moves) });
+        session.report(&plan, &updated.notes, json!({ "updates": updated.moves }));
+        Ok(if self.check && !plan.is_empty() { Exit::Found } else { Exit::Done })
+    }
+}
+
+/// One row for all the modules that make the same move.
+fn moves(moves: &[Move]) -> String {
+    let mut alike: IndexMap<[&str; 3], Vec<&str>> = IndexMap::new();
+    for Move { module, service, from, to } in moves {
+        alike.entry([service, from, to]).or_default().push(module);
+    }
+    alike.sort_keys();
+    let rows = alike.iter().map(|([service, from, to], modules)| match modules[..] {
+        [module] => row([service, from, to, module]),
+        _ => row([service, from, to, &counted(modules.len(), "module")]),
+    });
+    table(&std::iter::once(row(["SERVICE", "FROM", "TO", "WHERE"])).chain(rows).collect::<Vec<_>>())
+}
+
+fn list(ui: &Ui) -> Result<Exit> {
+    let catalog = Catalog::load()?;
+    let entries = ops::list(edit::read(ui)?, &catalog)?;
+    let notes = catalog.cache_note.as_slice();
+    ui.print_json(&json!({ "services": entries, "notes": notes }));
+
+    let mut rows = vec![row(["NAME", "NEWEST", "INSTALLED", "ORIGIN", "DESCRIPTION"])];
+    for entry in &entries {
+        let versions: IndexSet<&str> =
+            entry.installed.iter().map(|it| it.version.as_deref().unwrap_or("unpinned")).collect();
+        let installed = if versions.is_empty() { "-".to_owned() } else { abridged(&Vec::from_iter(versions)) };
+        rows.push(row([&entry.name, newest(entry), &installed, entry.origin, &entry.description]));
+    }
+    ui.print(table(&rows));
+    ui.notes(notes);
+    Ok(Exit::Done)
+}
+
+fn show(ui: &Ui, name: &str) -> Result<Exit> {
+    let catalog = Catalog::load()?;
+    let entry = ops::show(edit::read(ui)?, &catalog, name)?;
+    let releases = catalog.get(name).map_or(&[][..], Service::releases);
+    let notes = catalog.cache_note.as_slice();
+
+    let mut result = json!(entry);
+    result["releases"] = releases.iter().map(release_json).collect();
+    result["notes"] = json!(notes);
+    ui.print_json(&result);
+
+    let mut sections = vec![
+        format!("{BOLD}{name}{BOLD:#}\n")
+            + &table(&[
+                row(["About:", &entry.description]),
+                row(["Origin:", entry.origin]),
+                row(["Newest:", newest(&entry)]),
+            ]),
+        installations(&entry),
+    ];
+    sections.extend(releases.chunk_by(|a, b| traits(a) == traits(b)).map(|series| {
+        let versions: Vec<&str> = series.iter().map(|release| release.version.as_str()).collect();
+        format!("{}\n{}\n", traits(&series[0]), paragraph(&versions.join(", ")))
+    }));
+    ui.print(sections.join("\n"));
+    ui.notes(notes);
+    Ok(Exit::Done)
+}
+
+fn installations(entry: &Entry) -> String {
+    if entry.installed.is_empty() {
+        return "Not installed.\n".to_owned();
+    }
+    let rows = entry.installed.iter().map(|it| {
+        let [cluster, version] = [&it.cluster, &it.version].map(|cell| cell.as_deref().unwrap_or("-"));
+        row([cluster, version, &format!("{}:{}", it.file, it.line)])
+    });
+    table(&std::iter::once(row(["CLUSTER", "VERSION", "WHERE"])).chain(rows).collect::<Vec<_>>())
+}
+
+/// The heading for a run of releases.
+fn traits(release: &Release) -> String {
+    if release.is_from_index {
+        return "Known only from the index:".to_owned();
+    }
+    let [terraform, provider] = [Tool::Terraform, Tool::Provider].map(|tool| release.needs(tool));
+    let mut variants = release.variants().to_vec();
+    if let [default, _, ..] = &mut variants[..] {
+        default.push_str(" (default)");
+    }
+    format!("Terraform {terraform}; provider {provider}; variants {}:", variants.join(", "))
+}
+
+fn release_json(release: &Release) -> serde_json::Value {
+    json!({
+        "version": release.version,
+        "prerelease": release.version.is_prerelease(),
+        "terraform": release.needs(Tool::Terraform),
+        "provider": release.needs(Tool::Provider),
+        "variants": release.variants(),
+        "assumed": release.is_from_index,
+    })
+}
+
+fn refresh(ui: &Ui, index: &str) -> Result<Exit> {
+    let location = Location::parse(index)?;
+    ui.say(format_args!("Reading {location}"));
+    let refreshed = catalog::refresh(&location, &Cache::locate()?)?;
+    let cache = refreshed.cache_file.to_string_lossy();
+    ui.print_json(&json!({ "added": refreshed.added, "cache": cache, "notes": refreshed.notes }));
+
+    let mut rows = vec![row(["SERVICE", "NEW RELEASES"])];
+    for (name, versions) in &refreshed.added {
+        let versions: Vec<&str> = versions.iter().rev().map(|version| version.as_str()).collect();
+        rows.push(row([name, &abridged(&versions)]));
+    }
+    ui.print(if refreshed.added.is_empty() { "No new releases.".to_owned() } else { table(&rows) });
+    ui.notes(&refreshed.notes);
+    Ok(Exit::Done)
+}
+
+fn newest(entry: &Entry) -> &str {
+    entry.newest.as_ref().map_or("-", |version| version.as_str())
+}
+
+fn row<const N: usize>(cells: [&str; N]) -> Vec<String> {
+    cells.map(String::from).to_vec()
+}
