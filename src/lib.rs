@@ -7,6 +7,8 @@ pub mod cli;
 
 pub mod ops;
 
+pub mod scaffold;
+
 pub mod stack;
 
 pub mod upgrade;

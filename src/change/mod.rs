@@ -9,4 +9,4 @@ mod writer;
 
 pub use draft::{Draft, Edit};
 pub use plan::{Action, Change, Plan};
-pub use writer::{Recovery, Undo, Writer, state_directory};
+pub use writer::{GitState, Recovery, Undo, Writer, require_vacant, state_directory};

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Exit;
 use super::output::Ui;
-use crate::change::{Action, Draft, Plan, Writer};
+use crate::change::{Action, Draft, GitState, Plan, Writer};
 use crate::error::Result;
 use crate::note::Note;
 use crate::repo::{self, Repo};
@@ -94,6 +94,13 @@ impl<'a> Session<'a> {
         let plan = self.draft.plan();
         self.writer.as_mut().map_or(Ok(()), |writer| writer.commit(command, &plan))?;
         Ok(plan)
+    }
+
+    /// Writes the draft as a new repository, unless this is a dry run.
+    pub fn create(&mut self, commit_message: Option<&str>) -> Result<(Plan, GitState)> {
+        let plan = self.draft.plan();
+        let git = self.writer.as_mut().map_or(Ok(GitState::None), |writer| writer.create(&plan, commit_message))?;
+        Ok((plan, git))
     }
 
     /// A result in words. In a dry run it gives way to the diff, and goes to stderr.

@@ -4,7 +4,8 @@ mod catalog;
 mod config;
 pub mod edit;
 mod list;
-pub mod output;
+pub mod new;
+mod output;
 mod table;
 mod undo;
 mod upgrade;
@@ -32,6 +33,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    New(Box<new::Args>),
     Upgrade(upgrade::Args),
     Catalog(catalog::Args),
     List(list::Args),
@@ -69,6 +71,7 @@ pub fn run() -> Exit {
 impl Command {
     fn run(self, ui: &Ui) -> Result<Exit> {
         match self {
+            Self::New(args) => args.run(ui),
             Self::Upgrade(args) => args.run(ui),
             Self::Catalog(args) => args.run(ui),
             Self::List(args) => args.run(ui),

@@ -5,4 +5,5 @@
 pub mod catalog;
 pub mod config;
 pub mod list;
+pub mod new;
 pub mod upgrade;

@@ -3,6 +3,8 @@
 //! A module is told by its source, never by its name or its file.
 
 mod cloud;
+pub mod facts;
+pub mod names;
 mod references;
 pub mod removal;
 

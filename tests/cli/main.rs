@@ -4,5 +4,6 @@
 pub mod support;
 
 mod list;
+mod new;
 mod undo;
 mod writer;

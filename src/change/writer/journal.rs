@@ -9,7 +9,7 @@ use super::fault;
 use super::record::Record;
 use crate::error::{Error, Result};
 
-const DIRECTORY: &str = ".stackwright";
+pub const DIRECTORY: &str = ".stackwright";
 
 /// How many changes `undo` can take back.
 const KEPT: usize = 20;

@@ -4,6 +4,7 @@
 //! and the entry is marked done. Writing in place keeps modes, owners and links; the journal
 //! mends a file that a crash has torn.
 
+mod create;
 mod disk;
 mod fault;
 mod journal;
@@ -12,6 +13,7 @@ mod torn;
 
 use std::path::{Path, PathBuf};
 
+pub use self::create::{GitState, require_vacant};
 use self::disk::Disk;
 pub use self::journal::state_directory;
 use self::journal::{Entry, Journal, State};

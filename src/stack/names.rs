@@ -1,0 +1,222 @@
+//! Checks of names, and of the names that Kubestack derives from them.
+//!
+//! A cloud rejects a bad name only half-way through the first apply, so these run before writing.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::Cloud;
+use super::facts::{CloudFacts, Limit, Nodes};
+use crate::error::{self, Error, Result};
+
+/// A cluster about to be written, and the context of its templates.
+#[derive(Serialize)]
+pub struct NewCluster {
+    /// The label of the module and of its providers.
+    pub name: String,
+    pub cloud: Cloud,
+    /// The path of the module inside the framework.
+    pub module: String,
+    pub name_prefix: String,
+    pub region: String,
+    pub zones: Vec<String>,
+    #[serde(flatten)]
+    pub nodes: Option<Nodes>,
+    pub project_id: Option<String>,
+    pub resource_group: Option<String>,
+}
+
+pub fn module_name(cloud: Cloud, name_prefix: &str, region: &str) -> String {
+    format!("{}_{name_prefix}_{region}", cloud.short_name())
+}
+
+/// Checks a name that becomes part of a DNS label.
+pub fn check_name(what: &str, name: &str) -> Result<()> {
+    if is_label(name) && name.starts_with(|c: char| c.is_ascii_lowercase()) {
+        return Ok(());
+    }
+    Err(invalid(what, name).help("use lower-case letters, digits and inner dashes, and start with a letter"))
+}
+
+pub fn check_domain(domain: &str) -> Result<()> {
+    if domain.contains('.') && domain.split('.').all(|label| is_label(label) && label.len() <= 63) {
+        return Ok(());
+    }
+    Err(invalid("base domain", domain)
+        .help("use a DNS name in lower case, such as infra.example.com, with no dot at the end"))
+}
+
+pub fn check_environments(environments: &[String]) -> Result<()> {
+    if environments.is_empty() {
+        return Err(Error::new("there must be at least one environment")
+            .help("list them with production first, such as apps,ops"));
+    }
+    for environment in environments {
+        check_name("environment name", environment)?;
+    }
+    check_distinct("environment", environments)
+}
+
+impl NewCluster {
+    /// Checks every value, and the names that the cluster would get in each environment.
+    pub fn check(&self, facts: &CloudFacts, base_domain: &str, environments: &[String]) -> Result<()> {
+        check_name("name prefix", &self.name_prefix)?;
+        check_name("region", &self.region)?;
+        self.check_zones(facts)?;
+        if let Some(nodes) = &self.nodes {
+            check_nodes(nodes, facts)?;
+        }
+        if let Some(project_id) = &self.project_id {
+            check_project_id(project_id)?;
+        }
+        if let Some(resource_group) = &self.resource_group {
+            check_resource_group(resource_group)?;
+        }
+
+        let names: Vec<String> = environments
+            .iter()
+            .map(|environment| format!("{}-{environment}-{}", self.name_prefix, self.region))
+            .collect();
+        for name in &names {
+            self.check_lengths(facts, name, base_domain)?;
+        }
+        match facts.service_account_length {
+            Some(length) => check_service_accounts(&names, length),
+            None => Ok(()),
+        }
+    }
+
+    /// Clouds open regions faster than this list grows, so an unknown one is only a warning.
+    pub fn region_warning(&self, facts: &CloudFacts) -> Option<String> {
+        if facts.regions.contains(&self.region) {
+            return None;
+        }
+        let suggestion = error::suggest(&self.region, facts.regions.iter().map(String::as_str))
+            .map(|closest| format!(" Did you mean {closest}?"))
+            .unwrap_or_default();
+        Some(format!(
+            "{} is not a known {} region.{suggestion} Check it, and the zones {}, before you apply.",
+            self.region,
+            self.cloud.short_name().to_uppercase(),
+            self.zones.join(","),
+        ))
+    }
+
+    fn check_zones(&self, facts: &CloudFacts) -> Result<()> {
+        for zone in &self.zones {
+            if !is_label(zone) {
+                return Err(invalid("zone", zone).help("use lower-case letters, digits and inner dashes"));
+            }
+            if facts.zones_start_with_region() && !zone.starts_with(&self.region) {
+                return Err(Error::new(format!("zone {zone} is not in region {}", self.region))
+                    .help("name zones that start with the region"));
+            }
+        }
+        if self.zones.len() < facts.least_zones {
+            return Err(Error::new(format!(
+                "the {} cluster in {} needs at least {} zones",
+                self.cloud.short_name().to_uppercase(),
+                self.region,
+                facts.least_zones,
+            ))
+            .help(format!(
+                "name those that your account has, with --set {}_zones=ZONE,ZONE",
+                self.cloud.short_name()
+            )));
+        }
+        check_distinct("zone", &self.zones)
+    }
+
+    fn check_lengths(&self, facts: &CloudFacts, name: &str, base_domain: &str) -> Result<()> {
+        check_length("cluster name", name, &facts.name_limit, "")?;
+        let dns_name = format!("{name}.{}.{base_domain}", facts.dns_label);
+        check_length("DNS name", &dns_name, &facts.dns_name_limit, "the base domain, ")?;
+        if let (Some(limit), Some(group)) = (&facts.node_group_limit, &self.resource_group) {
+            let node_group = format!("MC_{group}_{name}_{}", self.region);
+            check_length("node resource group", &node_group, limit, "the resource group, ")?;
+        }
+        Ok(())
+    }
+}
+
+fn check_length(what: &str, name: &str, limit: &Limit, other_part: &str) -> Result<()> {
+    let length = name.chars().count();
+    if length <= limit.length {
+        return Ok(());
+    }
+    Err(Error::new(format!(
+        "the {what} {name} would have {length} characters; {} are allowed, because {}",
+        limit.length, limit.why
+    ))
+    .help(format!("shorten {other_part}the name prefix or the environment name by {}", length - limit.length)))
+}
+
+fn check_service_accounts(cluster_names: &[String], length: usize) -> Result<()> {
+    let accounts: Vec<String> = cluster_names.iter().map(|name| name.chars().take(length).collect()).collect();
+    let problem = if let Some(account) = accounts.iter().find(|account| account.ends_with('-')) {
+        format!("the service account {account} would end with a dash")
+    } else if let Some(account) = first_repeat(&accounts) {
+        format!("two environments would share the service account {account}")
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(problem)
+        .help(format!("it is named after the first {length} characters of the cluster name; shorten the name prefix")))
+}
+
+fn check_nodes(nodes: &Nodes, facts: &CloudFacts) -> Result<()> {
+    if !is_word(&nodes.machine_type, "._-,") {
+        return Err(invalid("machine type", &nodes.machine_type)
+            .help("spell it as the cloud does, with letters, digits, dots, dashes and underscores"));
+    }
+    let Nodes { min, max, .. } = *nodes;
+    if min < facts.least_nodes || min > max || max == 0 {
+        return Err(Error::new(format!("a cluster cannot have from {min} to {max} nodes")).help(format!(
+            "give a minimum of at least {}, and a maximum that is positive and not below it",
+            facts.least_nodes
+        )));
+    }
+    Ok(())
+}
+
+fn check_project_id(project_id: &str) -> Result<()> {
+    // Old projects are scoped by a domain, as in example.com:project.
+    let name = match project_id.split_once(':') {
+        Some((domain, name)) if check_domain(domain).is_ok() => name,
+        _ => project_id,
+    };
+    check_name("project ID", name)
+}
+
+fn check_resource_group(name: &str) -> Result<()> {
+    if is_word(name, "._-()") && !name.ends_with('.') {
+        return Ok(());
+    }
+    Err(invalid("resource group", name).help("use letters, digits and . _ - ( ), with no dash first and no dot last"))
+}
+
+fn check_distinct(what: &str, names: &[String]) -> Result<()> {
+    match first_repeat(names) {
+        Some(name) => Err(Error::new(format!("the {what} {name} is named twice")).help("name it once")),
+        None => Ok(()),
+    }
+}
+
+fn first_repeat(names: &[String]) -> Option<&String> {
+    let mut seen = HashSet::new();
+    names.iter().find(|name| !seen.insert(*name))
+}
+
+fn is_label(text: &str) -> bool {
+    is_word(text, "-") && !text.ends_with('-') && text.is_ascii() && !text.contains(char::is_uppercase)
+}
+
+/// Letters, digits and `punctuation`. A leading dash would read as a flag.
+fn is_word(text: &str, punctuation: &str) -> bool {
+    !text.is_empty() && !text.starts_with('-') && text.chars().all(|c| c.is_alphanumeric() || punctuation.contains(c))
+}
+
+fn invalid(what: &str, value: &str) -> Error {
+    Error::new(format!("{value:?} is not a valid {what}"))
+}
