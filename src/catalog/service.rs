@@ -146,6 +146,11 @@ impl Release {
         }
     }
 
+    /// Whether no version of `tool` serves both this release and `other`.
+    pub fn excludes(&self, other: &Self, tool: Tool) -> bool {
+        self.needs(tool).intersection(other.needs(tool)).is_none()
+    }
+
     /// The default comes first. Empty for a service that only an index knows.
     pub fn variants(&self) -> &[String] {
         &self.series.variants

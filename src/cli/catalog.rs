@@ -6,11 +6,11 @@ use serde_json::json;
 
 use super::Exit;
 use super::edit::{self, DryRun, Session};
-use super::output::{BOLD, Ui, paragraph};
+use super::output::{BOLD, Ui, paragraph, unanswered};
 use super::table::table;
 use crate::catalog::{self, Catalog, DEFAULT_INDEX, Release, Service, Tool};
 use crate::download::{Cache, Location};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::note::{abridged, counted};
 use crate::ops::catalog::{self as ops, AddOptions, Entry, Move, UpdateOptions};
 
@@ -54,7 +54,7 @@ struct Clusters {
                         stackwright catalog add argo-cd --variant normal -c eks_gc0_eu-west-1")]
 pub struct Add {
     /// The service; `catalog list` shows them
-    name: String,
+    name: Option<String>,
     #[command(flatten)]
     clusters: Clusters,
     /// The service's version [default: the newest that the cluster can load]
@@ -115,10 +115,22 @@ impl Args {
 impl Add {
     pub fn run(self, ui: &Ui) -> Result<Exit> {
         let Self { name, clusters, release, variant, flags } = self;
+        let catalog = Catalog::load()?;
+        let name = name.map_or_else(|| ask_for_service(ui, &catalog), Ok)?;
         let command = format!("catalog add {name}");
         let options = AddOptions { name, clusters: clusters.names, release, variant };
-        edit::run(ui, flags, &command, |draft| ops::add(draft, &Catalog::load()?, &options))
+        edit::run(ui, flags, &command, |draft| ops::add(draft, &catalog, &options))
     }
+}
+
+fn ask_for_service(ui: &Ui, catalog: &Catalog) -> Result<String> {
+    if !ui.is_interactive() {
+        return Err(Error::new("catalog add needs the NAME of a service").help("stackwright catalog list shows them"));
+    }
+    let services: Vec<&Service> = catalog.services().collect();
+    let menu = table(&services.iter().map(|it| row([&it.name, &it.description])).collect::<Vec<_>>());
+    let chosen = dialoguer::Select::new().with_prompt("Service").items(menu.lines()).default(0).interact();
+    Ok(services[chosen.map_err(unanswered)?].name.clone())
 }
 
 impl Remove {

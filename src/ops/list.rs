@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::repo::Repo;
 use crate::stack::{Kind, Module, Stack};
@@ -18,7 +19,7 @@ pub struct Row {
     pub kind: Kind,
     pub cluster: Option<String>,
     pub version: Option<String>,
-    /// The version that `upgrade` or `catalog update` would move to, or is at.
+    /// The newest stable version that is known, or its own if that is newer.
     pub newest: Option<String>,
     pub file: String,
     pub line: usize,
@@ -38,8 +39,10 @@ pub fn run(repo: &Repo, all: bool) -> Result<Listing> {
     });
 
     let newest_release = &stack.framework.newest()?.version;
+    let catalog = Catalog::load()?;
     let rows = modules.into_iter().map(|module| {
-        let newest = module.is_framework().then_some(newest_release);
+        let of_service = || Some(&catalog.get(module.service.as_deref()?)?.latest()?.version);
+        let newest = module.is_framework().then_some(newest_release).or_else(of_service);
         Row {
             name: module.name().to_owned(),
             kind: module.kind,

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 pub mod support;
 
+mod catalog;
 mod list;
 mod new;
 mod undo;

@@ -57,28 +57,23 @@ pub fn update(draft: &mut Draft, catalog: &Catalog, options: &UpdateOptions) -> 
         }
     };
 
-    let mut limits = Limits::new(&stack, catalog, &modules);
-    let mut scopes = HashMap::new();
-    let (mut edits, mut moves, mut remarks) = (Vec::new(), Vec::new(), Remarks::default());
-    for module in modules {
-        let name = module.service.as_deref().unwrap_or_default();
-        let Some(service) = catalog.get(name) else {
-            let text = format!("{name} is not in the catalog; stackwright catalog refresh may find it.");
-            remarks.add("service-skipped", text, module);
-            continue;
-        };
-        let directory = module.call.directory;
-        let scopes = scopes.entry(&directory.path).or_insert_with(|| Scope::all(stack.repo, directory));
-        let candidate =
-            Candidate { module, service, limits: limits.of(module), variants: Variants::of(&stack, module, scopes)? };
+    let mut remarks = Remarks::default();
+    let candidates = candidates(&stack, catalog, modules, &mut remarks)?;
+    let moving = candidates.iter().filter(|candidate| !candidate.is_stranded()).map(|candidate| candidate.module);
+    let mut limits = Limits::new(&stack, catalog, &moving.collect::<Vec<_>>());
+
+    let (mut edits, mut moves) = (Vec::new(), Vec::new());
+    for candidate in &candidates {
+        let Candidate { module, service, .. } = candidate;
+        let limits = limits.of(module);
         let target = match requested {
             Some(release) => Some(candidate.check(release)?),
-            None => candidate.newest(&mut remarks),
+            None => candidate.newest(limits, &mut remarks),
         };
         let Some(target) = target.filter(|target| module.version.as_ref() != Some(&target.version)) else { continue };
 
         let (edit, from) = repin(module, &target.version)?;
-        limits::enforce(candidate.limits, service, target, module, &mut remarks)?;
+        limits::enforce(limits, service, target, module, &mut remarks)?;
         remarks.on_release(service, target, module);
         candidate.tell_new_needs(target, &mut remarks);
         edits.push(edit);
@@ -94,17 +89,44 @@ pub fn update(draft: &mut Draft, catalog: &Catalog, options: &UpdateOptions) -> 
     Ok(Updated { moves, notes: remarks.into_notes(catalog) })
 }
 
-/// A service module, with all that decides where it may move.
+fn candidates<'a, 'r>(
+    stack: &Stack<'r>,
+    catalog: &'a Catalog,
+    modules: Vec<&'a Module<'r>>,
+    remarks: &mut Remarks,
+) -> Result<Vec<Candidate<'a, 'r>>> {
+    let (mut candidates, mut scopes) = (Vec::new(), HashMap::new());
+    for module in modules {
+        let name = module.service.as_deref().unwrap_or_default();
+        let Some(service) = catalog.get(name) else {
+            let text = format!("{name} is not in the catalog; stackwright catalog refresh may find it.");
+            remarks.add("service-skipped", text, module);
+            continue;
+        };
+        let directory = module.call.directory;
+        let scopes = scopes.entry(&directory.path).or_insert_with(|| Scope::all(stack.repo, directory));
+        candidates.push(Candidate { module, service, variants: Variants::of(stack, module, scopes)? });
+    }
+    Ok(candidates)
+}
+
+/// A service module, and the variants that it must keep.
 struct Candidate<'a, 'r> {
     module: &'a Module<'r>,
     service: &'a Service,
-    limits: &'a [Limit],
     variants: Variants<'r>,
 }
 
 impl<'a> Candidate<'a, '_> {
     fn current(&self) -> Option<&'a Release> {
         self.service.get(self.module.version.as_ref()?)
+    }
+
+    /// Whether its variants keep it on releases for an older Terraform. The others must wait for it.
+    fn is_stranded(&self) -> bool {
+        let keeps_variants = |it: &&Release| self.variants.objection(&self.service.name, self.current(), it).is_none();
+        let reachable = self.service.stable().find(keeps_variants).or(self.current());
+        reachable.zip(self.service.latest()).is_some_and(|(own, latest)| own.excludes(latest, Tool::Terraform))
     }
 
     /// A release that was asked for must still have the variants that are known to be in use.
@@ -116,8 +138,8 @@ impl<'a> Candidate<'a, '_> {
     }
 
     /// The release to move to unasked, with a remark on whatever keeps it from the latest.
-    fn newest(&self, remarks: &mut Remarks) -> Option<&'a Release> {
-        let Self { module, service, limits, variants } = self;
+    fn newest(&self, limits: &[Limit], remarks: &mut Remarks) -> Option<&'a Release> {
+        let Self { module, service, variants } = self;
         let name = &service.name;
         let Some(pinned) = &module.version else {
             let text = match module.pin {
@@ -140,7 +162,7 @@ impl<'a> Candidate<'a, '_> {
         if *reached < latest.version {
             let limit = limits.iter().find(|limit| !limit.admits(latest));
             let why = limit.map(|limit| format!("{}. To go on, {}.", limit.objection(name, latest), limit.remedy));
-            let why = why.or_else(|| variant_objection(latest)).unwrap_or_default();
+            let why = variant_objection(latest).or(why).unwrap_or_default();
             remarks.add("service-held", format!("{name} goes no further than {reached}: {why}"), module);
         }
         target
@@ -149,12 +171,11 @@ impl<'a> Candidate<'a, '_> {
     /// Tells of a move that needs another Terraform or provider than the old release did.
     fn tell_new_needs(&self, target: &Release, remarks: &mut Remarks) {
         let Some(current) = self.current() else { return };
-        let excludes = |tool| current.needs(tool).intersection(target.needs(tool)).is_none();
         let needs = |tool| format!("{} {} needs {tool} {}.", self.service.name, target.version, target.needs(tool));
-        if excludes(Tool::Terraform) {
+        if current.excludes(target, Tool::Terraform) {
             remarks.add("service-needs", needs(Tool::Terraform), self.module);
         }
-        if excludes(Tool::Provider) {
+        if current.excludes(target, Tool::Provider) {
             let warning = "Provider 0.7 changed the ids of objects: with state from an older one, move each \
                            with terraform state mv, or the next apply recreates them all.";
             remarks.add("service-needs", format!("{} {warning}", needs(Tool::Provider)), self.module);
