@@ -82,6 +82,9 @@ impl Draft {
         for edit in edits {
             by_file.entry(edit.file).or_default().push(edit.splice);
         }
+        if by_file.is_empty() {
+            return Ok(());
+        }
         let files = by_file.into_iter().filter_map(|(id, splices)| Some((self.repo.get(id)?.clone(), splices)));
         let files: Vec<_> = files.collect();
         let edited = parallel::try_map(&files, |(file, splices)| spliced(file, splices))?;
@@ -113,13 +116,26 @@ impl Draft {
 
     /// Adds `blocks` at the end of the Terraform file at `path`, creating it if need be.
     pub fn append(&mut self, path: &str, blocks: &str) -> Result<()> {
-        let blocks = layout::align(blocks.trim());
-        match self.load(path)? {
-            Some(file) => self.edit(Edit::all(&file, file.append(&file.body, &[blocks]))),
-            None => {
-                self.create(path, layout::with_newline(&(blocks + "\n"), self.repo.newline_in(paths::parent(path))))
+        self.append_all([(path, blocks)])
+    }
+
+    /// Like [`Self::append`], for many different files at once.
+    pub fn append_all<'a>(&mut self, additions: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<()> {
+        let mut edits = Vec::new();
+        for (path, blocks) in additions {
+            let blocks = layout::align(blocks.trim());
+            match self.load(path)? {
+                Some(file) => edits.extend(Edit::all(&file, file.append(&file.body, &[blocks]))),
+                None => self
+                    .create(path, layout::with_newline(&(blocks + "\n"), self.repo.newline_in(paths::parent(path))))?,
             }
         }
+        self.edit(edits)
+    }
+
+    /// The paths of the files that `edits` are in.
+    pub fn paths_of<'a>(&self, edits: impl IntoIterator<Item = &'a Edit>) -> Vec<String> {
+        edits.into_iter().filter_map(|edit| self.repo.get(edit.file)).map(|file| file.path.clone()).collect()
     }
 
     /// Sets the bytes at `path`, or with `None` deletes it, without parsing anything. For binary

@@ -5,8 +5,10 @@
 mod diff;
 mod draft;
 mod plan;
+mod removal;
 mod writer;
 
 pub use draft::{Draft, Edit};
 pub use plan::{Action, Change, Plan};
+pub use removal::Removal;
 pub use writer::{GitState, Recovery, Undo, Writer, require_vacant, state_directory};

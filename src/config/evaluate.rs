@@ -76,6 +76,7 @@ impl Evaluator {
 
         let string = |text: String| Ok(Value { data: Data::String(text.into()), site: expr, sensitive: false });
         let found = match (root, &keys[..]) {
+            _ if scope.is_opaque => Err(Data::Unknown(Vec::new())),
             ("local", [name, keys @ ..]) if let Some(local) = scope.directory.local(scope.repo, name) => {
                 self.select(scope, local.with(&local.node.value), keys)
             }

@@ -18,6 +18,8 @@ pub struct Scope<'r> {
     pub(super) workspace: Option<Arc<str>>,
     /// Whether values from git-ignored files count as sensitive. Finding out starts git.
     pub(super) guards_ignored: bool,
+    /// Whether every reference is unknown.
+    pub(super) is_opaque: bool,
 }
 
 #[derive(Clone)]
@@ -46,7 +48,7 @@ impl<'r> Scope<'r> {
     }
 
     fn all_below(repo: &'r Repo, directory: &'r Directory, callees: &mut Vec<&'r str>) -> Vec<Self> {
-        let scope = |inputs| Self { repo, directory, inputs, workspace: None, guards_ignored: false };
+        let scope = |inputs| Self { repo, directory, inputs, workspace: None, guards_ignored: false, is_opaque: false };
         let mut scopes = Vec::new();
         callees.push(&directory.path);
         for call in repo.callers(directory) {
@@ -73,6 +75,12 @@ impl<'r> Scope<'r> {
             })
         });
         std::iter::once(plain.clone()).chain(others).collect()
+    }
+
+    /// A scope in which only literals are known: what a reference stands for can change later.
+    pub fn opaque(call: &ModuleCall<'r>) -> Self {
+        let (repo, directory) = (call.repo, call.directory);
+        Self { repo, directory, inputs: Inputs::Automatic, workspace: None, guards_ignored: false, is_opaque: true }
     }
 
     /// The scope inside the local module that `call` loads from `directory`.

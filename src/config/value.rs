@@ -195,6 +195,16 @@ impl<'r> Value<'r> {
         self.to_json(true)
     }
 
+    /// Like [`Self::masked`], with secrets in clear. For comparing, never for showing.
+    pub fn unmasked(&self) -> serde_json::Value {
+        self.to_json(false)
+    }
+
+    /// What [`Self::unmasked`] gives for an unknown `expression`.
+    pub fn opaque(expression: &str) -> serde_json::Value {
+        format!("${{{}}}", expression.split_whitespace().collect::<String>()).into()
+    }
+
     fn to_json(&self, mask: bool) -> serde_json::Value {
         match &self.data {
             _ if mask && self.sensitive => MASK.into(),
@@ -204,7 +214,8 @@ impl<'r> Value<'r> {
             Data::String(text) => (**text).into(),
             Data::List(items) => items.iter().map(|item| item.to_json(mask)).collect(),
             Data::Map(map) => map.members.iter().map(|it| (it.key.to_string(), it.value.to_json(mask))).collect(),
-            Data::Unknown(_) | Data::Invalid => format!("${{{self}}}").into(),
+            Data::Unknown(_) | Data::Invalid if mask => format!("${{{self}}}").into(),
+            Data::Unknown(_) | Data::Invalid => Self::opaque(self.source()),
         }
     }
 }

@@ -6,7 +6,6 @@ mod cloud;
 pub mod facts;
 pub mod names;
 mod references;
-pub mod removal;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;

@@ -1,10 +1,10 @@
 //! Works out which cluster a module belongs to, from what it refers to.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::{Kind, Stack};
-use crate::repo::{Directory, Repo};
-use crate::syntax::ast::{Body, Expr};
+use crate::config;
+use crate::syntax::ast::Body;
 
 pub fn attach_to_clusters(stack: &mut Stack) {
     let repo = stack.repo;
@@ -12,8 +12,10 @@ pub fn attach_to_clusters(stack: &mut Stack) {
         let directory = modules[0].call.directory;
         let clusters: HashMap<&str, usize> =
             modules.iter().filter(|it| it.kind == Kind::Cluster).map(|it| (it.name(), it.index)).collect();
-        let referred =
-            |body| referred_modules(repo, directory, body).into_iter().find_map(|name| clusters.get(name).copied());
+        let referred = |body: &Body| {
+            let references = config::references(repo, directory, body.entries.iter().map(|entry| &entry.value));
+            config::modules_among(&references).find_map(|name| clusters.get(name).copied())
+        };
 
         let mut by_provider = HashMap::new();
         for provider in directory.blocks(repo, "provider") {
@@ -37,26 +39,4 @@ pub fn attach_to_clusters(stack: &mut Stack) {
             .or_else(by_name);
         }
     }
-}
-
-/// The modules whose outputs `body` reads, directly or through locals.
-fn referred_modules<'r>(repo: &'r Repo, directory: &Directory, body: &'r Body) -> Vec<&'r str> {
-    let mut references = Vec::new();
-    body.walk(&mut |expr| references.extend(expr.as_reference()));
-    let (mut modules, mut seen) = (Vec::new(), HashSet::new());
-    let mut next = 0;
-    while let Some((root, name)) = references.get(next).copied() {
-        next += 1;
-        match root {
-            "module" => modules.push(name),
-            "local"
-                if seen.insert(name)
-                    && let Some(local) = directory.local(repo, name) =>
-            {
-                local.node.value.walk(&mut |expr: &'r Expr| references.extend(expr.as_reference()));
-            }
-            _ => {}
-        }
-    }
-    modules
 }

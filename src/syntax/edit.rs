@@ -96,6 +96,32 @@ impl Document {
         runs.into_iter().map(|run| Splice::delete(self.widen(run))).collect()
     }
 
+    /// `entry` with the comments that belong to it: those right above, and one after it on its line.
+    pub fn with_comments(&self, body: &Body, entry: &Entry) -> Span {
+        let span = entry.span();
+        let previous = body.entries.iter().map(|it| it.value.span.end).chain(body.blocks.iter().map(|it| it.span.end));
+        let opening = if body.kind == BodyKind::File { body.span.start } else { body.span.start + 1 };
+        let previous = previous.filter(|end| *end <= span.start).max().unwrap_or(opening);
+        let above = self
+            .rest_of_line(previous)
+            .filter(|start| *start <= span.start)
+            .map_or("", |start| &self.text[start..span.start]);
+        let mut lines = above.split_inclusive('\n').rev().skip_while(|line| !line.ends_with('\n'));
+        let blank = lines.find(|line| line.trim().is_empty()).filter(|_| !above.contains("/*"));
+        let attached = blank.map_or(above, |blank| &above[super::span_of(above, blank).end..]);
+        let end = self.rest_of_line(span.end).map_or(span.end, |end| self.text[..end].trim_end().len());
+        span.start - attached.trim_start().len()..end
+    }
+
+    /// Whether anything else shares a line with an entry of `body`, or with its braces.
+    pub fn is_crowded(&self, body: &Body) -> bool {
+        body.entries
+            .iter()
+            .map(|entry| entry.key.span.start)
+            .chain([body.span.end - 1])
+            .any(|start| !self.starts_line(start))
+    }
+
     fn widen(&self, span: Span) -> Span {
         match self.rest_of_line(span.end) {
             Some(end) if self.starts_line(span.start) => self.with_blank_line(self.line_start(span.start)..end),

@@ -48,6 +48,11 @@ impl Templates {
     }
 }
 
+/// Whether rendering `text` could change it.
+pub fn has_markup(text: &str) -> bool {
+    text.contains("{{") || text.contains("{%")
+}
+
 fn plain(value: &serde_json::Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }

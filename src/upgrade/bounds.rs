@@ -1,19 +1,22 @@
-//! Keeps each root module's provider constraints within what a release works with.
+//! Keeps each root module's provider and Terraform constraints within what a release works with.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::json;
 
+use super::condition::Truth;
 use super::entry::ProviderBound;
 use super::subject::Subjects;
 use super::{Applied, Framework, ModulePin, Release};
 use crate::change::{Draft, Edit};
+use crate::config::Scope;
 use crate::error::Result;
-use crate::repo::{Directory, Located, Repo, paths};
+use crate::repo::{self, Directory, Located, Repo, paths};
 use crate::syntax::ast::{Body, Entry, Expr};
 use crate::syntax::constraint::Constraint;
 use crate::syntax::source::Source;
-use crate::syntax::{Dialect, Splice, literal};
+use crate::syntax::version::Version;
+use crate::syntax::{Dialect, Document, Splice, literal};
 
 /// What one directory needs of one provider.
 struct Need {
@@ -106,14 +109,7 @@ fn constrain(
     else {
         return Ok(Vec::new());
     };
-    let parsed = |written: &Located<Expr>| written.node.as_str().and_then(Constraint::parse);
-    let mut edits = Vec::new();
-    for written in &found.constraints {
-        let Some(old) = parsed(written).filter(|old| !old.lies_within(&need.version)) else { continue };
-        let narrowed = old.intersection(&need.version).filter(|_| !earlier.contains(&&old));
-        let text = literal::string(&narrowed.as_ref().unwrap_or(&need.version).to_string());
-        edits.push(Edit::new(written.file, Splice::replace(written.node.span.clone(), text)));
-    }
+    let mut edits = narrow(&found.constraints, &need.version, earlier);
 
     if found.constraints.is_empty() && need.is_root {
         let requirement = json!({ "source": need.source, "version": need.version });
@@ -141,9 +137,78 @@ fn constrain(
         };
         edits.extend(Edit::all(body.file, splices));
     }
-    let files = edits.iter().filter_map(|edit| repo.get(edit.file)).map(|file| file.path.clone()).collect();
+    let files = draft.paths_of(&edits);
     draft.edit(edits)?;
     Ok(files)
+}
+
+/// The edits that bring `constraints` within `bound`, keeping what they can of each but the `earlier` ones.
+fn narrow(constraints: &[Located<Expr>], bound: &Constraint, earlier: &[&Constraint]) -> Vec<Edit> {
+    let narrowed = constraints.iter().filter_map(|written| {
+        let old = parsed(written).filter(|old| !old.lies_within(bound))?;
+        let new = old.intersection(bound).filter(|_| !earlier.contains(&&old));
+        let text = literal::string(&new.as_ref().unwrap_or(bound).to_string());
+        Some(Edit::new(written.file, Splice::replace(written.node.span.clone(), text)))
+    });
+    narrowed.collect()
+}
+
+fn parsed(written: &Located<Expr>) -> Option<Constraint> {
+    written.node.as_str().and_then(Constraint::parse)
+}
+
+/// Brings the `required_version` of the root modules of `modules` within `bound`. Returns the files it edits.
+pub fn require_terraform(draft: &mut Draft, bound: &Constraint, modules: &[&ModulePin]) -> Result<Vec<String>> {
+    let repo = &draft.repo().clone();
+    let directories: BTreeSet<&str> = modules.iter().map(|module| &*module.id.directory).collect();
+    let roots = directories.into_iter().filter_map(|path| repo.directory(path)).flat_map(|it| repo.roots_of(it));
+    let (mut edits, mut files) = (Vec::new(), Vec::new());
+    for root in roots.map(|root| (&root.path, root)).collect::<BTreeMap<_, _>>().into_values() {
+        let blocks: Vec<_> = root.blocks(repo, "terraform").filter(|block| !repo.is_ignored(block.file)).collect();
+        let written: Vec<_> =
+            blocks.iter().filter_map(|it| Some(it.with(it.node.body.get("required_version")?))).collect();
+        edits.extend(narrow(&written, bound, &[]));
+        if written.is_empty() {
+            let entry = literal::entry("required_version", &literal::string(&bound.to_string()));
+            match blocks
+                .iter()
+                .find(|it| it.file.dialect == Dialect::Hcl && it.node.body.blocks_of("backend").next().is_none())
+            {
+                Some(block) => edits.extend(Edit::all(block.file, block.file.append(&block.node.body, &[entry]))),
+                None => {
+                    let path = paths::join(&root.path, "versions.tf");
+                    draft.append(&path, &format!("terraform {}", literal::braces([entry])))?;
+                    files.push(path);
+                }
+            }
+        }
+    }
+    files.extend(draft.paths_of(&edits));
+    draft.edit(edits)?;
+    Ok(files)
+}
+
+/// Whether the root module of `scope` may use the provider `name` in a version below `version`.
+pub fn may_be_below(scope: &Scope, name: &str, version: &Version) -> Truth {
+    let (repo, root) = (scope.repo, scope.root_directory());
+    let constraints: Vec<Constraint> =
+        Declarations::find(repo, root, name, "").constraints.iter().filter_map(parsed).collect();
+    let all_from = |operator: &str| {
+        let range = Constraint::parse(&format!("{operator} {version}")).unwrap_or_default();
+        constraints.iter().any(|constraint| constraint.lies_within(&range))
+    };
+    let locked = || {
+        let text = repo::read_text(repo.root(), &paths::join(&root.path, ".terraform.lock.hcl")).ok()?;
+        let lock = Document::parse(Dialect::Hcl, text).ok()?;
+        let provider = lock.body.blocks_of("provider").find(|block| paths::file_name(block.label()) == name)?;
+        Version::parse(provider.body.string("version")?)
+    };
+    match locked() {
+        _ if all_from("<") => Truth::Yes,
+        Some(locked) => (locked < *version).into(),
+        None if all_from(">=") => Truth::No,
+        None => Truth::Maybe,
+    }
 }
 
 /// What a directory says about one provider, from the innermost place to the outermost.

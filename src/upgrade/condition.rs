@@ -1,11 +1,12 @@
 //! `when`: whether an entry concerns a module. What cannot be known is a third answer.
 
-use regex_lite::Regex;
 use serde::Deserialize;
 
-use super::selector::{Found, Selector};
+use super::bounds;
+use super::selector::{Found, Pattern, Selector};
 use super::subject::Subject;
-use crate::config::{Data, Value};
+use crate::config::{Data, Member, Value};
+use crate::syntax::version::Version;
 
 /// Ordered so that `max` is "or" and `min` is "and".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,6 +37,10 @@ pub enum Condition {
     At(Selector, Test),
     /// A path from the root module exists.
     PathExists(String),
+    /// The condition holds in one of these top-level blocks beside the module.
+    InBlock(String, Box<Condition>),
+    /// The provider with this name may be installed in a version below this one.
+    ProviderBelow(String, Version),
     /// All hold for one and the same key of a wildcard, such as one environment.
     All(Vec<Condition>),
     Any(Vec<Condition>),
@@ -48,7 +53,9 @@ pub enum Test {
     Present(bool),
     /// Whether the value equals this one, or with `false`, does not.
     Equals(serde_json::Value, bool),
-    Matches(Regex),
+    Matches(Pattern),
+    /// Whether the expression, as it is written, matches.
+    Written(Pattern),
 }
 
 impl Condition {
@@ -58,12 +65,17 @@ impl Condition {
         match self {
             Self::At(selector, test) => {
                 any(&mut selector.within(within).hits(subject.effective()).iter().map(|hit| match hit.found {
-                    Found::Member(member) => test.on(Some(&member.value)),
+                    Found::Member(member) => test.on(Some(member)),
                     Found::Missing { .. } | Found::NotAMap => test.on(None),
                     Found::Unknown(_) => Truth::Maybe,
                 }))
             }
             Self::PathExists(path) => subject.path(path).exists().into(),
+            Self::InBlock(address, condition) => {
+                let blocks = subject.blocks(address).into_iter();
+                any(&mut blocks.map(|block| condition.holds(&subject.of_block(block), &Selector::default())))
+            }
+            Self::ProviderBelow(name, version) => bounds::may_be_below(&subject.scope, name, version),
             Self::Any(conditions) => any(&mut conditions.iter().map(|it| it.holds(subject, within))),
             Self::Not(condition) => !condition.holds(subject, within),
             Self::All(conditions) => {
@@ -83,14 +95,19 @@ impl Condition {
             Self::At(selector, _) => selector.within(within).up_to_wildcard(),
             Self::All(conditions) | Self::Any(conditions) => conditions.iter().find_map(|it| it.first_wildcard(within)),
             Self::Not(condition) => condition.first_wildcard(within),
-            Self::PathExists(_) => None,
+            Self::PathExists(_) | Self::InBlock(..) | Self::ProviderBelow(..) => None,
         }
     }
 }
 
 impl Test {
-    fn on(&self, value: Option<&Value>) -> Truth {
+    fn on(&self, member: Option<&Member>) -> Truth {
+        let value = member.map(|member| &member.value);
         match (self, value) {
+            (Self::Written(pattern), _) => {
+                let written = member.and_then(|member| member.written);
+                written.is_some_and(|it| pattern.is_match(it.file.source(&it.entry.value.span))).into()
+            }
             // Somebody wrote an expression for it, so it is there, whatever it comes to.
             (Self::Present(wanted), _) => (value.is_some_and(|value| !value.is_null()) == *wanted).into(),
             (_, Some(value)) if !value.is_known() => Truth::Maybe,
@@ -139,7 +156,11 @@ struct Written {
     not_equals: Option<serde_json::Value>,
     present: Option<bool>,
     absent: Option<bool>,
-    matches: Option<String>,
+    matches: Option<Pattern>,
+    written: Option<Pattern>,
+    block: Option<String>,
+    provider: Option<String>,
+    below: Option<Version>,
     path_exists: Option<String>,
     all: Option<Vec<Condition>>,
     any: Option<Vec<Condition>>,
@@ -150,27 +171,36 @@ impl TryFrom<Written> for Condition {
     type Error = String;
 
     fn try_from(written: Written) -> Result<Self, String> {
-        let pattern = written.matches.as_deref().map(Regex::new).transpose().map_err(|error| error.to_string())?;
         let tests = [
             written.equals.map(|value| Test::Equals(value, true)),
             written.not_equals.map(|value| Test::Equals(value, false)),
             written.present.map(Test::Present),
             written.absent.map(|absent| Test::Present(!absent)),
-            pattern.map(Test::Matches),
+            written.matches.map(Test::Matches),
+            written.written.map(Test::Written),
         ];
         let others = [
             written.path_exists.map(Self::PathExists),
+            written.provider.zip(written.below).map(|(name, version)| Self::ProviderBelow(name, version)),
             written.all.map(Self::All),
             written.any.map(Self::Any),
             written.not.map(Self::Not),
         ];
         let (mut tests, mut others) = (tests.into_iter().flatten(), others.into_iter().flatten());
-        match (written.at, tests.next(), others.next(), tests.count() + others.count()) {
-            (Some(at), Some(test), None, 0) => Ok(Self::At(at, test)),
-            (None, None, Some(condition), 0) => Ok(condition),
-            _ => Err("a condition is `at` with one of equals, not_equals, present, absent and matches, \
-                      or one of path_exists, all, any and not"
-                .to_owned()),
-        }
+        let condition = match (written.at, tests.next(), others.next(), tests.count() + others.count()) {
+            (Some(at), Some(test), None, 0) => Self::At(at, test),
+            (None, None, Some(condition), 0) => condition,
+            _ => {
+                return Err(
+                    "a condition is `at` with one of equals, not_equals, present, absent, matches and written, \
+                            or `provider` with `below`, or one of path_exists, all, any and not"
+                        .to_owned(),
+                );
+            }
+        };
+        Ok(match written.block {
+            Some(address) => Self::InBlock(address, Box::new(condition)),
+            None => condition,
+        })
     }
 }

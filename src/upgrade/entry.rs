@@ -3,9 +3,10 @@
 use serde::Deserialize;
 
 use super::condition::Condition;
-use super::selector::{Modules, OneOrMany, Selector};
+use super::selector::{Modules, OneOrMany, Pattern, Selector};
 use crate::syntax::constraint::Constraint;
-use crate::syntax::{Dialect, Document, literal};
+use crate::syntax::version::Version;
+use crate::syntax::{Dialect, Document, literal, template};
 
 /// A note, a gate or a stop.
 #[derive(Clone, Debug, Deserialize)]
@@ -15,7 +16,11 @@ pub struct Notice {
     #[serde(default)]
     pub module: Modules,
     pub when: Option<Condition>,
+    /// Lines of CI files that it concerns, instead of the modules.
+    pub pipelines: Option<Pattern>,
+    /// A template, like `script`.
     pub text: String,
+    pub script: Option<String>,
     /// For a gate: no edit can be right, so there is nothing to accept.
     #[serde(default)]
     pub refuse: bool,
@@ -42,6 +47,26 @@ impl ProviderBound {
     }
 }
 
+/// The versions of Terraform that a release works with.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TerraformBound {
+    #[serde(default)]
+    pub module: Modules,
+    pub version: Constraint,
+}
+
+/// The lowest version of a service that works with a release.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ServiceFloor {
+    pub name: String,
+    pub version: Version,
+    /// Whether moving to it never changes what runs in a cluster.
+    #[serde(default)]
+    pub harmless: bool,
+}
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "WrittenPatch")]
 pub struct Patch {
@@ -49,9 +74,32 @@ pub struct Patch {
     pub why: String,
     pub module: Modules,
     pub when: Option<Condition>,
-    /// The operation is made at each in turn.
-    pub at: Vec<Selector>,
-    pub op: Operation,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    /// Makes the operation at each path into the module's arguments in turn.
+    Keys {
+        at: Vec<Selector>,
+        op: Operation,
+    },
+    /// Makes it in the top-level blocks at `address`, a template.
+    Blocks {
+        address: String,
+        at: Vec<Selector>,
+        op: Operation,
+    },
+    /// Adds the blocks of `template` to `file`, which is a template too.
+    Add {
+        file: String,
+        template: String,
+        complete: bool,
+    },
+    Delete {
+        file: String,
+    },
+    Convert,
 }
 
 #[derive(Clone, Debug)]
@@ -67,11 +115,10 @@ pub enum Operation {
 }
 
 #[derive(Clone, Debug)]
-pub struct NewValue {
-    /// As HCL.
-    pub expression: String,
-    /// The same as data, unless it was given as an expression.
-    pub value: Option<serde_json::Value>,
+pub enum NewValue {
+    Literal(serde_json::Value),
+    /// A template of HCL.
+    Expression(String),
 }
 
 #[derive(Deserialize)]
@@ -83,10 +130,14 @@ struct WrittenPatch {
     module: Modules,
     when: Option<Condition>,
     op: OperationName,
-    at: OneOrMany<Selector>,
+    block: Option<String>,
+    at: Option<OneOrMany<Selector>>,
     to: Option<Selector>,
     value: Option<serde_json::Value>,
     expression: Option<String>,
+    file: Option<String>,
+    template: Option<String>,
+    complete: Option<bool>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -96,38 +147,82 @@ enum OperationName {
     Remove,
     Set,
     Preserve,
+    Add,
+    Delete,
+    Convert,
+}
+
+impl OperationName {
+    fn takes(self) -> &'static str {
+        match self {
+            Self::Rename => "`at` and `to`",
+            Self::Remove => "`at`, `block` or both",
+            Self::Set | Self::Preserve => "`at`, one of `value` and `expression`, and perhaps `block`",
+            Self::Add => "`file`, `template` and perhaps `complete`",
+            Self::Delete => "`file`",
+            Self::Convert => "no other key",
+        }
+    }
+}
+
+impl WrittenPatch {
+    /// Takes out the keys that the operation needs, so that any left over can be refused.
+    fn take_action(&mut self) -> Option<Action> {
+        let mut new =
+            || self.value.take().map(NewValue::Literal).or_else(|| self.expression.take().map(NewValue::Expression));
+        let op = match self.op {
+            OperationName::Set => Operation::Set(new()?),
+            OperationName::Preserve => Operation::Preserve(new()?),
+            OperationName::Remove => Operation::Remove,
+            OperationName::Rename => {
+                Operation::Rename { to: self.to.take().filter(|to| to.up_to_wildcard().is_none())? }
+            }
+            OperationName::Add => {
+                let complete = self.complete.take().unwrap_or_default();
+                return Some(Action::Add { file: self.file.take()?, template: self.template.take()?, complete });
+            }
+            OperationName::Delete => return Some(Action::Delete { file: self.file.take()? }),
+            OperationName::Convert => return Some(Action::Convert),
+        };
+        let at = self.at.take().map(Vec::from);
+        match (self.block.take(), &op) {
+            (None, _) => Some(Action::Keys { at: at?, op }),
+            (Some(_), Operation::Rename { .. }) => None,
+            (Some(address), Operation::Remove) => Some(Action::Blocks { address, at: at.unwrap_or_default(), op }),
+            (Some(address), _) => Some(Action::Blocks { address, at: at?, op }),
+        }
+    }
 }
 
 impl TryFrom<WrittenPatch> for Patch {
     type Error = String;
 
-    fn try_from(written: WrittenPatch) -> Result<Self, String> {
-        let WrittenPatch { id, why, module, when, op, at, to, value, expression } = written;
-        let new = match (value, expression) {
-            (Some(_), Some(_)) => return Err(format!("patch {id} has both `value` and `expression`")),
-            (Some(value), None) => Some(NewValue { expression: literal::value(&value), value: Some(value) }),
-            (None, Some(expression)) => {
-                let expression = expression.trim().to_owned();
-                Document::parse(Dialect::Hcl, literal::entry("x", &expression))
-                    .map_err(|(error, _)| format!("the expression of patch {id} is not HCL: {}", error.message))?;
-                Some(NewValue { expression, value: None })
-            }
-            (None, None) => None,
-        };
-        let op = match (op, to, new) {
-            (OperationName::Rename, Some(to), None) if to.up_to_wildcard().is_none() => Operation::Rename { to },
-            (OperationName::Remove, None, None) => Operation::Remove,
-            (OperationName::Set, None, Some(new)) => Operation::Set(new),
-            (OperationName::Preserve, None, Some(new)) => Operation::Preserve(new),
-            (op, ..) => {
-                let needs = match op {
-                    OperationName::Rename => "`to`, the new key, and no value",
-                    OperationName::Remove => "neither `to` nor a value",
-                    OperationName::Set | OperationName::Preserve => "`value` or `expression`, and no `to`",
-                };
-                return Err(format!("patch {id} takes {needs}"));
-            }
-        };
-        Ok(Self { id, why, module, when, at: at.into(), op })
+    fn try_from(mut written: WrittenPatch) -> Result<Self, String> {
+        if let Some(expression) = written.expression.as_ref().filter(|it| !template::has_markup(it)) {
+            Document::parse(Dialect::Hcl, literal::entry("x", expression.trim())).map_err(|(error, _)| {
+                format!("the expression of patch {} is not HCL: {}", written.id, error.message)
+            })?;
+        }
+        match (written.take_action(), written) {
+            (
+                Some(action),
+                WrittenPatch {
+                    id,
+                    why,
+                    module,
+                    when,
+                    block: None,
+                    at: None,
+                    to: None,
+                    value: None,
+                    expression: None,
+                    file: None,
+                    template: None,
+                    complete: None,
+                    op: _,
+                },
+            ) => Ok(Self { id, why, module, when, action }),
+            (_, written) => Err(format!("the operation of patch {} takes {}", written.id, written.op.takes())),
+        }
     }
 }

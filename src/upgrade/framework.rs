@@ -1,10 +1,13 @@
 //! A framework as data: what pins it, how its modules inherit, and its releases in order.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use serde::Deserialize;
 
-use super::entry::{Notice, Patch, ProviderBound};
+use super::convert::Table;
+use super::entry::{Action, Notice, Patch, ProviderBound, ServiceFloor, TerraformBound};
+use super::texts::Texts;
 use crate::config::{Inheritance, Merge};
 use crate::embedded;
 use crate::error::{Error, Result};
@@ -15,7 +18,7 @@ use crate::syntax::version::Version;
 /// The fewest digits by which a commit is recognised.
 const SHORT_HASH: usize = 7;
 
-#[derive(Debug, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Framework {
     pub name: String,
@@ -33,6 +36,13 @@ pub struct Framework {
     /// Oldest first.
     #[serde(skip)]
     releases: Vec<Release>,
+    #[serde(skip)]
+    pub(super) texts: Texts,
+    /// The path and text of each key table. Most commands need none, so they are read on first use.
+    #[serde(skip)]
+    table_files: Vec<(String, String)>,
+    #[serde(skip)]
+    tables: OnceLock<Result<Vec<Table>>>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -70,6 +80,10 @@ pub struct Release {
     pub(super) stops: Vec<Notice>,
     #[serde(default, rename = "provider")]
     pub(super) providers: Vec<ProviderBound>,
+    #[serde(default, rename = "terraform_version")]
+    pub(super) terraform_bounds: Vec<TerraformBound>,
+    #[serde(default, rename = "service")]
+    pub(super) services: Vec<ServiceFloor>,
 }
 
 fn unnamed() -> Version {
@@ -110,11 +124,16 @@ impl Framework {
 
     /// Reads a framework from the paths and texts of the files in `directory`.
     pub fn from_files<'a>(directory: &str, files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {
-        let (mut framework, mut releases) = (None, Vec::new());
+        let (mut framework, mut releases, mut texts, mut table_files) =
+            (None, Vec::new(), Texts::default(), Vec::new());
         for (name, text) in files {
             let path = format!("{directory}/{name}");
             if name == "framework.toml" {
                 framework = Some(toml::parse::<Self>(&path, text)?);
+            } else if let Some(template) = name.strip_prefix("templates/") {
+                texts.add(template, text);
+            } else if name.starts_with("keys/") && name.ends_with(".toml") {
+                table_files.push((path, text.to_owned()));
             } else if let Some(tag) = name.strip_prefix("releases/").and_then(|name| name.strip_suffix(".toml")) {
                 let release: Release = toml::parse(&path, text)?;
                 let version = if release.is_tagged() { Version::parse(tag) } else { Some(Version::untagged(tag)) };
@@ -126,13 +145,25 @@ impl Framework {
         releases.sort_by(|a, b| a.version.cmp(&b.version));
         let missing =
             || Error::new(format!("{directory} has no framework.toml")).help("check the framework's location");
-        let framework = Self { releases, ..framework.ok_or_else(missing)? };
+        let framework = Self { releases, texts, table_files, ..framework.ok_or_else(missing)? };
         framework.newest()?;
         Ok(framework)
     }
 
     pub fn releases(&self) -> &[Release] {
         &self.releases
+    }
+
+    /// The keys that the module at `path` takes, if the data tells.
+    pub fn table(&self, path: &str) -> Result<Option<&Table>> {
+        let tables =
+            self.tables.get_or_init(|| self.table_files.iter().map(|(path, text)| toml::parse(path, text)).collect());
+        Ok(tables.as_ref().map_err(Error::clone)?.iter().find(|table| table.module == path))
+    }
+
+    /// Whether modules at `version` take the keys that the tables convert to.
+    pub fn is_converted_at(&self, version: &Version) -> bool {
+        self.up_to(version).flat_map(|release| &release.patches).any(|patch| matches!(patch.action, Action::Convert))
     }
 
     /// The default target: the newest good release with a tag.

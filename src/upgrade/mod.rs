@@ -5,6 +5,7 @@
 
 mod bounds;
 mod condition;
+mod convert;
 mod entry;
 mod framework;
 mod patch;
@@ -12,13 +13,16 @@ mod pins;
 mod report;
 mod run;
 mod selector;
+mod services;
 mod step;
 mod subject;
+mod texts;
 mod verify;
 
 pub use bounds::require as require_providers;
+pub use convert::{Key, KeyType, Table};
 pub use entry::ProviderBound;
 pub use framework::{Framework, Release};
-pub use pins::{ImagePin, ModulePin, Pins, SkipReason, Skipped};
+pub use pins::{ImagePin, ModulePin, Pins, SkipReason, Skipped, pipelines};
 pub use report::{Applied, Gate, GateKind, Report};
 pub use run::{Request, upgrade};

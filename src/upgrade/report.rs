@@ -45,6 +45,9 @@ pub struct Gate {
     pub kind: GateKind,
     /// The modules or places that it concerns.
     pub concerns: Vec<String>,
+    /// A shell script that does what the text asks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub script: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -83,6 +86,7 @@ pub(super) fn raise(gates: &mut Vec<Gate>, gate: Gate) {
     if !known.text.contains(&gate.text) {
         known.text = format!("{}\n{}", known.text, gate.text);
     }
+    known.script = known.script.take().or(gate.script);
     if gate.kind == GateKind::Refusal {
         known.kind = gate.kind;
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::step::{DIGEST_GATE, Progress};
-use super::{Framework, Gate, GateKind, ModulePin, Pins, Release, Report, verify};
+use super::{Framework, Gate, GateKind, ModulePin, Pins, Release, Report, services, verify};
 use crate::change::Draft;
 use crate::error::{Error, Result};
 use crate::note::{Note, abridged};
@@ -20,7 +20,7 @@ pub struct Request<'a> {
 impl Framework {
     /// Every id that `--accept` can take for this framework.
     pub fn acceptable_ids(&self) -> impl Iterator<Item = &str> {
-        self.gate_ids().chain([DIGEST_GATE])
+        self.gate_ids().chain([DIGEST_GATE, services::GATE])
     }
 }
 
@@ -45,7 +45,7 @@ pub fn upgrade(draft: &mut Draft, framework: &Framework, mut pins: Pins, request
         if request.pins_only { (start, way.last().copied()) } else { walk(start, framework, &way, request)? };
 
     if let Some(end) = end {
-        progress.tell_standing_notes(framework, end);
+        progress.tell_standing_notes(framework, end)?;
         let pins = Arc::clone(&progress.pins);
         let (edits, count) = pins.move_to(progress.draft.repo(), end);
         progress.draft.edit(edits)?;

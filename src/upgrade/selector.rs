@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use regex_lite::Regex;
 use serde::Deserialize;
 
 use crate::config::{Map, Member, Value};
@@ -156,5 +157,24 @@ impl<T> From<OneOrMany<T>> for Vec<T> {
 impl From<OneOrMany<String>> for Modules {
     fn from(paths: OneOrMany<String>) -> Self {
         Self(paths.into())
+    }
+}
+
+/// A regular expression.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Pattern(Regex);
+
+impl Pattern {
+    pub fn is_match(&self, text: &str) -> bool {
+        self.0.is_match(text)
+    }
+}
+
+impl TryFrom<String> for Pattern {
+    type Error = regex_lite::Error;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        Regex::new(&text).map(Self)
     }
 }

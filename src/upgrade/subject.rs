@@ -7,9 +7,10 @@ use std::path::PathBuf;
 use super::ModulePin;
 use super::condition::{Condition, Truth};
 use super::selector::Selector;
-use crate::config::{Data, Inheritance, Map, Scope};
+use crate::config::{Data, Inheritance, Map, Member, Scope};
 use crate::parallel;
-use crate::repo::{ModuleCall, Repo};
+use crate::repo::{Located, ModuleCall, Repo};
+use crate::syntax::ast::Block;
 
 /// One module's arguments in one scope.
 pub struct Subject<'r> {
@@ -24,6 +25,40 @@ pub struct Subject<'r> {
 }
 
 impl<'r> Subject<'r> {
+    /// The module with `keys` in place of its arguments, for a condition about something else.
+    pub fn with_keys(call: ModuleCall<'r>, scope: &Scope<'r>, keys: Map<'r>) -> Self {
+        Self {
+            call,
+            scope: scope.clone(),
+            scope_index: 0,
+            inheritance: None,
+            written: keys,
+            effective: OnceCell::new(),
+        }
+    }
+
+    /// The top-level blocks beside the module at `address`: a kind, labels, and a provider's alias.
+    pub fn blocks(&self, address: &str) -> Vec<Located<'r, Block>> {
+        let (kind, labels) = address.split_once('.').unwrap_or((address, ""));
+        let is_at = |block: &Located<Block>| {
+            let mut own = block.node.labels.iter().map(String::as_str).chain(block.node.body.string("alias"));
+            labels.split_terminator('.').all(|label| own.next() == Some(label))
+        };
+        self.call.directory.blocks(self.call.repo, kind).filter(is_at).collect()
+    }
+
+    /// The arguments of `block`, in which a nested block counts as a map.
+    pub fn of_block(&self, block: Located<'r, Block>) -> Self {
+        let mut keys = self.scope.arguments([block]);
+        for nested in &block.node.body.blocks {
+            let data = Data::Map(self.of_block(block.with(nested)).written);
+            if let Some(source) = self.written.get("source") {
+                keys.insert(Member { key: nested.kind.as_str().into(), value: source.with(data), written: None });
+            }
+        }
+        Self::with_keys(self.call, &self.scope, keys)
+    }
+
     /// The arguments, with each environment holding what is in effect there.
     pub fn effective(&self) -> &Map<'r> {
         match self.inheritance {

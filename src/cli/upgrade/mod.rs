@@ -1,6 +1,9 @@
 //! `upgrade`.
 
+mod markdown;
 mod summary;
+
+use std::path::PathBuf;
 
 use serde_json::json;
 
@@ -36,6 +39,9 @@ pub struct Args {
     /// Upgrade only this framework
     #[arg(long, value_name = "NAME")]
     framework: Option<String>,
+    /// Also write the upgrade as Markdown, for a pull request
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     #[command(flatten)]
     flags: DryRun,
 }
@@ -60,13 +66,22 @@ impl Args {
         if reports.is_empty() {
             return Err(upgrade::nothing_to_manage(session.draft));
         }
+        let command = continuation(ui, &options, &reports);
+        // Made ready first, so that a path that cannot be written fails before anything changes.
+        let document = self
+            .report
+            .as_deref()
+            .map(|path| markdown::Document::prepare(path, &reports, command.as_deref()))
+            .transpose()?;
         let plan = session.write("upgrade")?;
+        if let Some(Err(error)) = document.map(markdown::Document::keep) {
+            ui.say(format_args!("The report is lost: {error}"));
+        }
 
         session.tell(&reports.iter().map(|report| summary::changes(report, writes)).collect::<String>());
         let accepted = reports.iter().flat_map(|report| &report.accepted).map(|gate| Note::new(&gate.id, &gate.text));
         let notes: Vec<Note> = reports.iter().flat_map(|report| report.notes.clone()).chain(accepted).collect();
         let gates: Vec<&Gate> = reports.iter().flat_map(|report| &report.gates).collect();
-        let command = continuation(ui, &options, &reports);
         session.report(&plan, &notes, json!({ "gates": gates, "continue": command, "frameworks": reports }));
         if !ui.json {
             ui.say(summary::next_steps(&reports, writes && !plan.is_empty(), self.flags.dry_run, command.as_deref()));

@@ -43,7 +43,9 @@ pub fn gate(gate: &Gate) -> String {
     let mut text =
         format!("{WARNING}{label}[{}]{WARNING:#} {when} {}\n{}\n", gate.id, gate.release, paragraph(&gate.text));
     for concern in gate.concerns.iter().take(CONCERNS_SHOWN) {
-        let _ = writeln!(text, "  - {concern}");
+        let (first, rest) = concern.split_once('\n').unwrap_or((concern, ""));
+        let _ = writeln!(text, "  -{}", paragraph(first).replace('\n', "\n  ").replacen("  ", " ", 1));
+        text.extend(rest.lines().map(|line| format!("      {line}\n")));
     }
     if let Some(more @ 1..) = gate.concerns.len().checked_sub(CONCERNS_SHOWN) {
         let _ = writeln!(text, "  - and {more} more");
@@ -57,6 +59,10 @@ pub fn next_steps(reports: &[Report], changed: bool, every_gate: bool, continuat
     for report in reports {
         let (shown, later) = report.gates.split_at(if every_gate { report.gates.len() } else { report.blocking });
         text.extend(shown.iter().map(|it| format!("\n{}", gate(it))));
+        let scripts = report.accepted.iter().chain(shown).filter_map(|gate| Some((gate.script.as_ref()?, &gate.id)));
+        for (script, id) in scripts.collect::<indexmap::IndexMap<_, _>>() {
+            let _ = writeln!(text, "\n{BOLD}The script for {id}{BOLD:#} (also in --json and --report):\n\n{script}");
+        }
         if !later.is_empty() {
             let ids: Vec<&str> = later.iter().map(|gate| &*gate.id).collect();
             let _ = writeln!(text, "\nFurther ahead (--dry-run shows them):\n{}", paragraph(&ids.join(", ")));

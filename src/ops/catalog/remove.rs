@@ -3,10 +3,10 @@
 use super::{Remarks, installed};
 use crate::catalog::Catalog;
 use crate::change::Draft;
+use crate::change::Removal;
 use crate::error::Result;
 use crate::note::Note;
 use crate::stack::Stack;
-use crate::stack::removal::Removal;
 
 /// Removes the service called `name` from `clusters`, or from everywhere if that is empty.
 pub fn remove(draft: &mut Draft, catalog: &Catalog, name: &str, clusters: &[String]) -> Result<Vec<Note>> {

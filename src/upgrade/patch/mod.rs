@@ -1,164 +1,111 @@
-//! Applies a patch: proposes edits for each module, then keeps those that prove to do just what
-//! the patch says. The others become a gate that spells the edit out.
+//! Applies one patch to the modules that it concerns. What it cannot edit, it reports, for a gate.
 
+mod add;
+mod blocks;
+mod keys;
 mod propose;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
+use std::fmt;
 
-use indexmap::IndexMap;
-
-use self::propose::{Effect, Proposal};
-use super::entry::{Operation, Patch};
+use super::entry::{Action, NewValue, Patch};
 use super::selector::Selector;
-use super::subject::Subjects;
-use super::{ModulePin, verify};
-use crate::change::{Draft, Edit};
-use crate::config::Inheritance;
+use super::{Framework, ModulePin, Release, convert, texts};
+use crate::change::Draft;
 use crate::error::Result;
-use crate::parallel;
-use crate::repo::Repo;
-use crate::syntax::ast::Block;
+use crate::note::Note;
+use crate::repo::{CallId, File, ModuleCall, Repo};
+use crate::syntax::{Dialect, literal};
+
+/// Why an edit cannot be made, as the end of a sentence about the module.
+pub type Unreachable = String;
+
+/// One patch, and the modules that are to get it.
+pub struct Job<'a> {
+    pub framework: &'a Framework,
+    pub release: &'a Release,
+    pub patch: &'a Patch,
+    pub modules: &'a [&'a ModulePin],
+}
 
 #[derive(Default)]
-pub struct Outcome<'m> {
-    pub patched: Vec<&'m ModulePin>,
+pub struct Outcome {
     pub files: Vec<String>,
+    /// The modules whose effective configuration may have changed, and at which paths.
+    pub patched: HashSet<CallId>,
+    pub declared: Vec<Selector>,
     /// Each module that could not be patched, with the reason.
     pub unreached: Vec<String>,
+    /// The edit in words, for a person to make there. Without one, there is no way on.
+    pub instruction: Option<String>,
+    pub notes: Vec<Note>,
 }
 
-/// The edits for one module in one scope.
-struct Candidate<'m> {
-    module: &'m ModulePin,
-    scope_index: usize,
-    proposal: Proposal,
-}
+impl Outcome {
+    fn instructing(instruction: String) -> Self {
+        Self { instruction: Some(instruction), ..Self::default() }
+    }
 
-/// Makes the operation of `patch` at `at` in each of `modules`.
-pub fn apply<'m>(
-    draft: &mut Draft,
-    inheritance: Option<&Inheritance>,
-    patch: &Patch,
-    at: &Selector,
-    modules: &[&'m ModulePin],
-) -> Result<Outcome<'m>> {
-    let mut outcome = Outcome::default();
-    let subjects = Subjects::new(draft.repo(), inheritance, modules);
-    let proposals = parallel::map(modules, |module| {
-        let proposals = subjects.of(module).into_iter().map(|it| (it.scope_index, propose::edits(patch, at, &it)));
-        proposals.collect::<Vec<_>>()
-    });
-
-    // Modules that ask for the same edit in a shared value stand or fall together.
-    let mut groups: IndexMap<Edit, Vec<Candidate>> = IndexMap::new();
-    for (module, proposals) in modules.iter().zip(proposals) {
-        for (scope_index, proposal) in proposals {
-            match proposal {
-                Err(reason) => outcome.unreached.push(unreached(draft.repo(), module, &reason)),
-                Ok(proposal) => {
-                    if let Some(edit) = proposal.shared.as_ref().or(proposal.edits.first()).cloned() {
-                        groups.entry(edit).or_default().push(Candidate { module, scope_index, proposal });
-                    }
-                }
-            }
+    pub fn fail(&mut self, repo: &Repo, module: &ModulePin, reason: &str) {
+        let failure = format!("{}: {reason}", repo.call(&module.id).map(|call| call.describe()).unwrap_or_default());
+        if self.unreached.last() != Some(&failure) {
+            self.unreached.push(failure);
         }
     }
-    let groups: Vec<Vec<Candidate>> = groups.into_values().collect();
-    let mut trial = Trial { start: draft, inheritance, kept: Vec::new(), result: None, rejected: Vec::new() };
-    trial.settle(&groups);
-
-    let Trial { kept, result, rejected, .. } = trial;
-    outcome.unreached.extend(rejected.iter().map(|(module, reason)| unreached(draft.repo(), module, reason)));
-    outcome.unreached.dedup();
-    outcome.patched = kept.iter().map(|candidate| candidate.module).collect();
-    let files =
-        kept.iter().flat_map(|candidate| &candidate.proposal.edits).filter_map(|edit| draft.repo().get(edit.file));
-    outcome.files = files.map(|file| file.path.clone()).collect();
-    if let Some(result) = result {
-        *draft = result;
-    }
-    Ok(outcome)
 }
 
-fn unreached(repo: &Repo, module: &ModulePin, reason: &str) -> String {
-    format!("{}: {reason}", repo.call(&module.id).map(|call| call.describe()).unwrap_or_default())
-}
-
-/// The edit in words, for a person to make.
-pub fn instruction(patch: &Patch, at: &Selector) -> String {
-    match &patch.op {
-        Operation::Rename { to } => format!("Rename {at} to {to}."),
-        Operation::Remove => format!("Remove {at}."),
-        Operation::Set(new) => format!("Set {at} to {}.", new.expression),
-        Operation::Preserve(new) => format!("Where {at} is not set, set it to {}.", new.expression),
-    }
-}
-
-/// The paths at which the operation may change a module's effective configuration.
-pub fn declared(patch: &Patch, at: &Selector) -> Vec<Selector> {
-    match &patch.op {
-        Operation::Rename { to } => vec![at.clone(), at.beside(to)],
-        _ => vec![at.clone()],
-    }
-}
-
-struct Trial<'a, 'm> {
-    start: &'a Draft,
-    inheritance: Option<&'a Inheritance>,
-    kept: Vec<&'a Candidate<'m>>,
-    /// The draft with the edits of `kept`.
-    result: Option<Draft>,
-    rejected: Vec<(&'m ModulePin, String)>,
-}
-
-impl<'a, 'm> Trial<'a, 'm> {
-    /// Tries all `groups` at once, which nearly always works, and halves them to find those that do not.
-    fn settle(&mut self, groups: &'a [Vec<Candidate<'m>>]) {
-        if groups.is_empty() {
-            return;
+impl Job<'_> {
+    pub fn apply(&self, draft: &mut Draft) -> Result<Vec<Outcome>> {
+        if self.modules.is_empty() {
+            return Ok(Vec::new());
         }
-        let candidates: Vec<&Candidate> = self.kept.iter().copied().chain(groups.iter().flatten()).collect();
-        match (self.attempt(&candidates), groups) {
-            (Ok(draft), _) => (self.kept, self.result) = (candidates, Some(draft)),
-            (Err(reason), [group]) => self.rejected.extend(group.iter().map(|it| (it.module, reason.clone()))),
-            (Err(_), _) => {
-                let (first, second) = groups.split_at(groups.len() / 2);
-                self.settle(first);
-                self.settle(second);
-            }
+        Ok(match &self.patch.action {
+            Action::Keys { at, op } => at.iter().map(|at| keys::apply(draft, self, at, op)).collect(),
+            Action::Blocks { address, at, op } => vec![blocks::apply(draft, self, address, at, op)?],
+            Action::Add { file, template, complete } => vec![add::blocks(draft, self, file, template, *complete)?],
+            Action::Delete { file } => vec![add::delete(draft, self, file)?],
+            Action::Convert => vec![convert::apply(draft, self)?],
+        })
+    }
+
+    /// Renders a template of the patch for `call`.
+    fn render(&self, text: &str, call: &ModuleCall) -> Result<String, Unreachable> {
+        let rendered = self.framework.texts.render(text, || texts::describe(call, self.framework, self.release));
+        rendered.map_err(|error| {
+            let cause = error.message.lines().next().unwrap_or_default();
+            format!("the edit needs a value that cannot be known from the files ({cause})")
+        })
+    }
+
+    fn expression(&self, new: &NewValue, call: &ModuleCall) -> Result<String, Unreachable> {
+        match new {
+            NewValue::Literal(value) => Ok(literal::value(value)),
+            NewValue::Expression(template) => self.render(template, call),
         }
     }
+}
 
-    /// The draft with the edits of `candidates`, or the reason why they are not right.
-    fn attempt(&self, candidates: &[&Candidate]) -> Result<Draft, String> {
-        let mut draft = self.start.clone();
-        draft
-            .edit(candidates.iter().flat_map(|it| it.proposal.edits.iter().cloned()))
-            .map_err(|error| error.message)?;
-
-        let modules: Vec<&ModulePin> = candidates.iter().map(|candidate| candidate.module).collect();
-        let mut by_module: HashMap<_, Vec<&Candidate>> = HashMap::new();
-        candidates.iter().for_each(|candidate| by_module.entry(&candidate.module.id).or_default().push(candidate));
-        let [before, after] =
-            [self.start.repo(), draft.repo()].map(|repo| Subjects::new(repo, self.inheritance, &modules));
-        parallel::try_map(&modules, |module| {
-            // In a scope without a candidate of its own, the module must not change at all.
-            before.of(module).iter().try_for_each(|old| {
-                let own = by_module[&module.id].iter().find(|candidate| candidate.scope_index == old.scope_index);
-                let effects = own.map_or(&[][..], |candidate| &candidate.proposal.effects);
-                let new = after.get(module, old.scope_index).ok_or("the module would be lost")?;
-                Effect::check(effects, &old.written, &new.written)
-            })
-        })?;
-
-        if candidates.iter().any(|candidate| candidate.proposal.shared.is_some()) {
-            let meant: HashSet<(&str, &str)> = modules.iter().map(|it| (&*it.id.directory, &*it.id.name)).collect();
-            let is_meant =
-                |directory: &str, block: &Block| block.kind == "module" && meant.contains(&(directory, block.label()));
-            if let Some(bystander) = verify::changed_bystander(before.repo, after.repo, is_meant) {
-                return Err(format!("the value is shared with {bystander}, which must not change"));
-            }
+impl fmt::Display for NewValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Literal(value) => f.write_str(&literal::value(value)),
+            Self::Expression(template) => f.write_str(&in_words(template)),
         }
-        Ok(draft)
     }
+}
+
+/// A template as an instruction shows it.
+fn in_words(template: &str) -> String {
+    template.trim().replace("{{ module }}", "<module>")
+}
+
+/// Refuses a file in which an edit would be lost, or could not be made.
+pub fn check_editable(repo: &Repo, file: &File) -> Result<(), Unreachable> {
+    let obstacle = match file.dialect {
+        _ if file.is_outside() => "a link that leads out of the repository",
+        _ if repo.is_ignored(file) => "ignored by git, so a pipeline would never see the edit",
+        Dialect::Hcl => return Ok(()),
+        _ => "JSON, in which only pins are edited",
+    };
+    Err(format!("the value is in {}, which is {obstacle}", file.path))
 }

@@ -1,17 +1,15 @@
 //! The edits that one operation asks for in one module, and what they should achieve.
 
+use super::{Job, Unreachable, check_editable};
 use crate::change::Edit;
 use crate::config::{Map, Member, Value, Written};
 use crate::repo::File;
-use crate::syntax::{Dialect, Splice, literal};
+use crate::syntax::{Splice, literal};
 use crate::upgrade::condition::{self, Truth};
-use crate::upgrade::entry::{NewValue, Operation, Patch};
+use crate::upgrade::entry::{NewValue, Operation};
 use crate::upgrade::selector::{Found, Hit, Selector};
 use crate::upgrade::subject::Subject;
 use crate::upgrade::verify;
-
-/// Why an edit cannot be made, as the end of a sentence about the module.
-type Unreachable = String;
 
 #[derive(Default)]
 pub struct Proposal {
@@ -53,10 +51,10 @@ impl Effect {
     }
 }
 
-pub fn edits(patch: &Patch, at: &Selector, subject: &Subject) -> Result<Proposal, Unreachable> {
-    let mut proposer = Proposer { patch, subject, proposal: Proposal::default() };
+pub fn edits(job: &Job, at: &Selector, op: &Operation, subject: &Subject) -> Result<Proposal, Unreachable> {
+    let mut proposer = Proposer { job, op, subject, proposal: Proposal::default() };
     let hits = proposer.concerned(at.hits(&subject.written))?;
-    match &patch.op {
+    match op {
         Operation::Rename { to } => proposer.rename(at, &hits, to)?,
         Operation::Remove => hits.iter().try_for_each(|hit| proposer.remove(hit))?,
         Operation::Set(new) => proposer.set(at, &hits, new)?,
@@ -66,7 +64,8 @@ pub fn edits(patch: &Patch, at: &Selector, subject: &Subject) -> Result<Proposal
 }
 
 struct Proposer<'a, 'r> {
-    patch: &'a Patch,
+    job: &'a Job<'a>,
+    op: &'a Operation,
     subject: &'a Subject<'r>,
     proposal: Proposal,
 }
@@ -74,14 +73,14 @@ struct Proposer<'a, 'r> {
 impl<'a, 'r> Proposer<'a, 'r> {
     /// The hits at which the patch's condition holds. All of them are known.
     fn concerned(&self, hits: Vec<Hit<'a, 'r>>) -> Result<Vec<Hit<'a, 'r>>, Unreachable> {
-        let needs_value = matches!(self.patch.op, Operation::Rename { .. } | Operation::Remove);
+        let needs_value = matches!(self.op, Operation::Rename { .. } | Operation::Remove);
         let mut concerned = Vec::new();
         for hit in hits {
             match (&hit.found, self.holds(&hit.path)) {
                 (_, Truth::No) => {}
                 (Found::Unknown(value), _) => return Err(unknown(value)),
                 (Found::Missing { .. } | Found::NotAMap, _) if needs_value => {}
-                (Found::Member(_), Truth::Maybe) if matches!(self.patch.op, Operation::Preserve(_)) => {}
+                (Found::Member(_), Truth::Maybe) if matches!(self.op, Operation::Preserve(_)) => {}
                 (_, Truth::Maybe) => {
                     return Err(format!("whether this concerns {} depends on a value that cannot be known", hit.path));
                 }
@@ -92,7 +91,7 @@ impl<'a, 'r> Proposer<'a, 'r> {
     }
 
     fn holds(&self, path: &Selector) -> Truth {
-        self.patch.when.as_ref().map_or(Truth::Yes, |when| when.holds(self.subject, path))
+        self.job.patch.when.as_ref().map_or(Truth::Yes, |when| when.holds(self.subject, path))
     }
 
     fn rename(&mut self, at: &Selector, hits: &[Hit<'a, 'r>], to: &Selector) -> Result<(), Unreachable> {
@@ -138,15 +137,19 @@ impl<'a, 'r> Proposer<'a, 'r> {
             }
             let follows_base = base.is_some_and(|base| base != hit.path && hits.iter().any(|it| it.path == base));
             match hit.found {
-                Found::Member(Member { value, .. }) if is_already(value, new) || follows_base && value.is_null() => {}
+                Found::Member(Member { value, .. })
+                    if self.is_already(value, new)? || follows_base && value.is_null() => {}
                 Found::Member(Member { value, .. }) if !value.is_known() => return Err(unknown(value)),
                 Found::Member(Member { value, .. }) => {
-                    self.edit(value.site.file, vec![value.site.file.replace(value.site.node, &new.expression)])?;
+                    self.edit(
+                        value.site.file,
+                        vec![value.site.file.replace(value.site.node, &self.job.expression(new, &self.subject.call)?)],
+                    )?;
                     self.proposal.effects.push((hit.path.clone(), Effect::Written));
                 }
                 // At depth 2, the environment does not set the key at all.
                 Found::Missing { depth: 2, .. } if follows_base => {}
-                _ => self.create(&hit.path, &new.expression)?,
+                _ => self.create(&hit.path, &self.job.expression(new, &self.subject.call)?)?,
             }
         }
         Ok(())
@@ -161,7 +164,7 @@ impl<'a, 'r> Proposer<'a, 'r> {
             };
             let is_done = self.proposal.effects.iter().any(|(done, _)| *done == path);
             if !is_done && path.value(&self.subject.written).is_none() {
-                self.create(&path, &new.expression)?;
+                self.create(&path, &self.job.expression(new, &self.subject.call)?)?;
             }
         }
         // The old default was in effect wherever no value is, so no harm is done if a shared map spreads it.
@@ -198,17 +201,18 @@ impl<'a, 'r> Proposer<'a, 'r> {
         }
     }
 
+    fn is_already(&self, value: &Value, new: &NewValue) -> Result<bool, Unreachable> {
+        Ok(match new {
+            NewValue::Literal(expected) => condition::equals(value, expected),
+            NewValue::Expression(_) => {
+                value.source().split_whitespace().eq(self.job.expression(new, &self.subject.call)?.split_whitespace())
+            }
+        })
+    }
+
     fn edit(&mut self, file: &File, splices: Vec<Splice>) -> Result<(), Unreachable> {
         let call = &self.subject.call;
-        let obstacle = match file.dialect {
-            _ if file.is_outside() => Some("a link that leads out of the repository"),
-            _ if call.repo.is_ignored(file) => Some("ignored by git, so a pipeline would never see the edit"),
-            Dialect::Hcl => None,
-            _ => Some("JSON, in which only pins are edited"),
-        };
-        if let Some(obstacle) = obstacle {
-            return Err(format!("the value is in {}, which is {obstacle}", file.path));
-        }
+        check_editable(call.repo, file)?;
         for edit in Edit::all(file, splices) {
             if file.id != call.file.id || !call.block.span.contains(&edit.splice.span.start) {
                 self.proposal.shared.get_or_insert_with(|| edit.clone());
@@ -221,13 +225,6 @@ impl<'a, 'r> Proposer<'a, 'r> {
 
 fn written<'r>(member: &Member<'r>) -> Result<Written<'r>, Unreachable> {
     member.written.filter(|it| it.entry.name().is_some()).ok_or_else(|| format!("the key {} is computed", member.key))
-}
-
-fn is_already(value: &Value, new: &NewValue) -> bool {
-    match &new.value {
-        Some(expected) => condition::equals(value, expected),
-        None => value.source().split_whitespace().eq(new.expression.split_whitespace()),
-    }
 }
 
 fn unknown(value: &Value) -> Unreachable {

@@ -90,6 +90,13 @@ impl Role {
     }
 }
 
+/// The paths of the CI and Compose files.
+pub fn pipelines(repo: &repo::Repo) -> impl Iterator<Item = &str> {
+    let is_pipeline =
+        |path: &&str| Role::of(path) == Some(Role::Pipeline) || paths::file_name(path).starts_with("Jenkinsfile");
+    repo.other_paths().iter().map(String::as_str).filter(is_pipeline)
+}
+
 pub fn find(draft: &mut Draft, framework: &Framework, pins: &mut Pins) -> Result<()> {
     // Each image by every name that it has had, beside the name that the framework knows it by.
     let renamed =

@@ -3,7 +3,7 @@
 mod images;
 mod modules;
 
-pub use self::images::ImagePin;
+pub use self::images::{ImagePin, pipelines};
 pub use self::modules::ModulePin;
 use super::{Framework, Release};
 use crate::change::{Draft, Edit};
@@ -12,6 +12,7 @@ use crate::note::{Note, abridged};
 use crate::repo::Repo;
 use crate::syntax::version::Version;
 
+#[derive(Clone)]
 pub struct Pins {
     pub modules: Vec<ModulePin>,
     pub images: Vec<ImagePin>,
@@ -21,6 +22,7 @@ pub struct Pins {
     mentions: Vec<(String, Version)>,
 }
 
+#[derive(Clone)]
 pub struct Skipped {
     pub reason: SkipReason,
     pub file: String,
@@ -84,7 +86,11 @@ impl Pins {
             .iter()
             .filter(|pin| pin.version < release.version)
             .map(|pin| Vec::from_iter(pin.edit(repo, release)));
-        let images = self.images.iter().filter(|pin| pin.version < release.version).map(|pin| pin.edits(release));
+        let images = self
+            .images
+            .iter()
+            .filter(|pin| pin.version < release.version && repo.get(pin.file).is_some())
+            .map(|pin| pin.edits(release));
         let edits: Vec<Vec<Edit>> = modules.chain(images).filter(|edits| !edits.is_empty()).collect();
         (edits.concat(), edits.len())
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::change::{Draft, Edit};
+use super::{Draft, Edit};
 use crate::error::{Error, Result};
 use crate::note::abridged;
 use crate::repo::{Directory, File, FileId, Located, ModuleCall, Repo};
@@ -37,9 +37,25 @@ impl Removal {
         self.add(directory, local.file, span, ("local", local.node.name().unwrap_or_default()));
     }
 
+    /// Removes a variable, and its value from every file that sets it.
+    pub fn variable(&mut self, repo: &Repo, directory: &Directory, variable: Located<Block>) {
+        let name = variable.node.label();
+        self.add(directory, variable.file, variable.node.span.clone(), ("var", name));
+        for file in directory.variable_files.iter().filter_map(|file| repo.get(file.id)) {
+            if let Some(entry) = file.body.entry(name) {
+                self.add(directory, file, entry.span(), ("var", name));
+            }
+        }
+    }
+
     fn add(&mut self, directory: &Directory, file: &File, span: Span, (root, name): (&str, &str)) {
         self.spans.entry(file.id).or_default().push(span);
         self.addresses.insert((directory.path.clone(), root.to_owned(), name.to_owned()));
+    }
+
+    /// The paths of the files that it touches.
+    pub fn paths(&self, repo: &Repo) -> Vec<String> {
+        self.spans.keys().filter_map(|id| repo.get(*id)).map(|file| file.path.clone()).collect()
     }
 
     /// Makes the removal, unless something that stays refers to something that goes.

@@ -1,0 +1,157 @@
+//! Keeps what reads a converted module's outputs right.
+
+use std::collections::HashMap;
+
+use super::Task;
+use super::table::{KeyType, Output, Table};
+use crate::change::{Draft, Edit};
+use crate::error::Result;
+use crate::repo::{Directory, File, Repo};
+use crate::syntax::ast::{Block, Body, Expr, ExprKind};
+use crate::syntax::{Splice, literal};
+use crate::upgrade::patch::{Outcome, Unreachable, check_editable};
+use crate::{config, parallel};
+
+/// Functions that answer for a key that is missing, which no key will be.
+const FALLBACKS: [&str; 2] = ["try", "can"];
+
+pub fn follow(draft: &mut Draft, tasks: &[Task], outcome: &mut Outcome) -> Result<()> {
+    let repo = draft.repo();
+    let mut edits = Vec::new();
+    for directory in repo.directories() {
+        let here =
+            tasks.iter().filter(|(module, table)| module.id.directory == directory.path && !table.outputs.is_empty());
+        let modules: HashMap<&str, Task> = here.map(|task| (&*task.0.id.name, *task)).collect();
+        let files: Vec<&File> = directory
+            .files(repo)
+            .filter(|file| !modules.is_empty() && file.text.contains("module.") || file.text.contains("output"))
+            .collect();
+        let readers = parallel::map(&files, |file| {
+            let mut reader =
+                Reader { repo, directory, file, modules: &modules, splices: Vec::new(), faults: Vec::new() };
+            file.body.blocks.iter().for_each(|block| reader.block(block));
+            reader
+        });
+        for reader in readers {
+            edits.extend(Edit::all(reader.file, reader.splices));
+            reader.faults.iter().for_each(|(task, reason)| outcome.fail(repo, task.0, reason));
+        }
+    }
+    outcome.files.extend(draft.paths_of(&edits));
+    draft.edit(edits)
+}
+
+/// Goes through one file.
+struct Reader<'a> {
+    repo: &'a Repo,
+    directory: &'a Directory,
+    file: &'a File,
+    modules: &'a HashMap<&'a str, Task<'a>>,
+    splices: Vec<Splice>,
+    faults: Vec<(Task<'a>, Unreachable)>,
+}
+
+impl<'a> Reader<'a> {
+    fn block(&mut self, block: &'a Block) {
+        // These name modules and resources, and read nothing.
+        if matches!(&*block.kind, "moved" | "removed" | "import") {
+            return;
+        }
+        self.body(&block.body);
+        if block.kind == "output" && !block.is_sensitive() {
+            let references = config::references(self.repo, self.directory, block.body.get("value"));
+            let exposed = references.iter().find_map(|it| self.output_of(it).filter(|(_, output, _)| output.sensitive));
+            if let Some((task, ..)) = exposed {
+                let splices = match block.body.get("sensitive") {
+                    Some(old) => vec![self.file.replace(old, "true")],
+                    None => self.file.append(&block.body, &[literal::entry("sensitive", "true")]),
+                };
+                self.record(task, Ok(splices));
+            }
+        }
+    }
+
+    fn body(&mut self, body: &'a Body) {
+        for entry in body.entries.iter().filter(|entry| entry.name() != Some("depends_on")) {
+            self.expr(&entry.value, false);
+        }
+        body.blocks.iter().for_each(|nested| self.body(&nested.body));
+    }
+
+    fn expr(&mut self, expr: &'a Expr, has_fallback: bool) {
+        if let Some((task, output, keys)) = self.output_of(expr) {
+            let rewritten = self.rewrite(expr, task.1, output, keys, has_fallback);
+            let place = |what| format!("at {}, {what}", self.file.position(&expr.span));
+            let splices =
+                rewritten.map(|text| Vec::from_iter(text.map(|text| Splice::replace(expr.span.clone(), text))));
+            self.record(task, splices.map_err(place));
+        } else if let Some(task) = self.module_of(expr).filter(|_| self.output_name(expr).is_none()) {
+            self.record(
+                task,
+                Err(format!("at {}, all of its outputs are used at once", self.file.position(&expr.span))),
+            );
+        }
+        let has_fallback =
+            has_fallback || matches!(&expr.kind, ExprKind::Call { name, .. } if FALLBACKS.contains(&&**name));
+        expr.children().into_iter().for_each(|child| self.expr(child, has_fallback));
+    }
+
+    fn record(&mut self, task: Task<'a>, splices: Result<Vec<Splice>, Unreachable>) {
+        match splices
+            .and_then(|it| if it.is_empty() { Ok(it) } else { check_editable(self.repo, self.file).map(|()| it) })
+        {
+            Ok(splices) => self.splices.extend(splices),
+            Err(reason) => self.faults.push((task, reason)),
+        }
+    }
+
+    fn module_of(&self, expr: &Expr) -> Option<Task<'a>> {
+        expr.as_reference().filter(|(root, _)| *root == "module").and_then(|(_, name)| self.modules.get(name).copied())
+    }
+
+    /// The output that a reference to a module reads, and the steps after it.
+    fn output_name(&self, expr: &'a Expr) -> Option<(&'a str, &'a [Expr])> {
+        let ExprKind::Reference { steps, .. } = &expr.kind else { return None };
+        let is_repeated = self.repo.call(&self.module_of(expr)?.0.id)?.is_repeated();
+        let (name, rest) = steps.get(1 + usize::from(is_repeated)..)?.split_first()?;
+        Some((name.as_str()?, rest))
+    }
+
+    fn output_of(&self, expr: &'a Expr) -> Option<(Task<'a>, &'a Output, &'a [Expr])> {
+        let (task, (name, rest)) = (self.module_of(expr)?, self.output_name(expr)?);
+        Some((task, task.1.outputs.get(name)?, rest))
+    }
+
+    /// The reference's new text, if it needs one.
+    fn rewrite(
+        &self,
+        expr: &'a Expr,
+        table: &Table,
+        output: &Output,
+        keys: &[Expr],
+        has_fallback: bool,
+    ) -> Result<Option<String>, String> {
+        let text = self.file.source(&expr.span);
+        if !output.is_configuration {
+            return Ok(output.wrap.as_ref().map(|wrap| wrap.replace("{reference}", text)));
+        }
+        let output = self.output_name(expr).map_or("", |(name, _)| name);
+        let Some(name) = keys.first().and_then(Expr::as_str) else {
+            return Err(format!("{output} is used whole or with a computed key, and its shape changes"));
+        };
+        match table.key(name).map(|(_, key)| key).filter(|key| key.is_read_before() && !key.drop) {
+            _ if has_fallback => Err(format!("{output} has a fallback for {name}, which would never be used again")),
+            None => Err(format!("{output} is asked for {name}, which it will not hold")),
+            Some(key) if !matches!(key.kind, KeyType::String | KeyType::Any) => {
+                Err(format!("{output} is asked for {name}, whose type changes"))
+            }
+            Some(_) if table.path(name) == [name] => Ok(None),
+            Some(_) => {
+                let end = text.rfind(output).map_or(text.len(), |start| start + output.len());
+                let close = if text[end..].starts_with('"') { "\"]" } else { "" };
+                let steps: String = table.path(name).iter().map(|key| format!("[{}]", literal::string(key))).collect();
+                Ok(Some(format!("{}{close}{steps}", &text[..end])))
+            }
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! What each environment must come to: its effective keys, converted one by one.
+
+use indexmap::IndexMap;
+use serde_json::Value as Json;
+
+use super::table::{Derivation, Key, Table};
+use super::values::{self, Conversion};
+use crate::config::{Configuration, Map, Member, Scope, Value, Written};
+use crate::repo::ModuleCall;
+use crate::syntax::literal;
+use crate::upgrade::condition::{Condition, Truth};
+use crate::upgrade::patch::Unreachable;
+use crate::upgrade::selector::Selector;
+use crate::upgrade::subject::Subject;
+
+/// One environment's settings, by their new paths.
+pub type Target<'r> = IndexMap<Vec<String>, Setting<'r>>;
+
+#[derive(Clone)]
+pub struct Setting<'r> {
+    /// For comparing. What is not a literal stands as its text.
+    pub json: Json,
+    /// The HCL to write, unless the old expression stays.
+    pub new_text: Option<String>,
+    /// The entry that it comes from, in this environment or the base.
+    pub from: Option<Written<'r>>,
+    is_opaque: bool,
+}
+
+impl<'r> Setting<'r> {
+    fn literal(json: Json, from: Option<Written<'r>>) -> Self {
+        Self { new_text: Some(literal::value(&json)), json, from, is_opaque: false }
+    }
+
+    fn expression(text: String, from: Option<Written<'r>>) -> Self {
+        Self { json: Value::opaque(&text), new_text: Some(text), from, is_opaque: true }
+    }
+
+    pub fn text(&self) -> String {
+        self.new_text.clone().or_else(|| self.from.map(old_text)).unwrap_or_default()
+    }
+}
+
+fn old_text(written: Written) -> String {
+    written.file.portable(&written.entry.value.span)
+}
+
+/// A key, and what is wrong with it.
+type Fault = (String, String);
+
+fn fault<T>(key: &str, what: &str) -> Result<T, Fault> {
+    Err((key.to_owned(), what.to_owned()))
+}
+
+pub struct Context<'a, 'r> {
+    pub call: &'a ModuleCall<'r>,
+    pub table: &'a Table,
+    pub parent: Option<&'a str>,
+    /// The parent's configuration, already converted.
+    pub parent_configuration: Option<&'a Configuration<'r>>,
+}
+
+impl<'r> Context<'_, 'r> {
+    /// The target of each environment that stays.
+    pub fn targets(&self, configuration: &Configuration<'r>) -> Result<IndexMap<String, Target<'r>>, Unreachable> {
+        let stays =
+            |name: &&str| *name == configuration.base || !self.table.drop_environments.iter().any(|it| it == name);
+        let mut targets = IndexMap::new();
+        for name in configuration.environments().filter(stays) {
+            let target = self
+                .target(configuration, name)
+                .map_err(|(key, what)| format!("in environment {name}, {key} {what}"))?;
+            targets.insert(name.to_owned(), target);
+        }
+
+        // An environment must not pick up from the base what it had no value for.
+        let base = targets.get(&*configuration.base).cloned().unwrap_or_default();
+        for (name, key) in &self.table.keys {
+            let Some(default) = &key.default else { continue };
+            let path = self.table.path(name);
+            for target in targets.values_mut().filter(|_| base.contains_key(&path)) {
+                target.entry(path.clone()).or_insert_with(|| Setting::literal(default.clone(), None));
+            }
+        }
+        Ok(targets)
+    }
+
+    fn target(&self, configuration: &Configuration<'r>, environment: &str) -> Result<Target<'r>, Fault> {
+        let effective =
+            configuration.effective(environment).and_then(|value| value.as_map().cloned()).unwrap_or_default();
+        let subject = Subject::with_keys(*self.call, &Scope::opaque(self.call), effective);
+        for refusal in &self.table.refusals {
+            if holds(&refusal.when, &subject, &refusal.key)? {
+                return fault(&refusal.key, &format!("stands in the way. {}", refusal.text.trim()));
+            }
+        }
+
+        let base = configuration
+            .written
+            .get(&configuration.base)
+            .and_then(Value::as_map)
+            .filter(|_| environment != configuration.base);
+        let mut target = Target::new();
+        for (name, key) in self.table.keys.iter().filter(|(_, key)| !key.drop && key.until.is_none()) {
+            let setting = self.setting(name, key, &subject, base)?;
+            if let Some(setting) = self.overlaid(name, key, setting, environment)? {
+                target.insert(self.table.path(name), setting);
+            }
+        }
+        for derivation in &self.table.derivations {
+            let path = self.table.path(&derivation.key);
+            if !target.contains_key(&path)
+                && let Some(value) = self.derive(derivation, &subject, &target)?
+            {
+                target.insert(path, Setting::literal(value, None));
+            }
+        }
+        match self.table.keys.iter().find(|(name, key)| key.required && !target.contains_key(&self.table.path(name))) {
+            Some((name, _)) => fault(name, "is now required, and has no value"),
+            None => Ok(target),
+        }
+    }
+
+    fn setting(
+        &self,
+        name: &str,
+        key: &Key,
+        subject: &Subject<'r>,
+        base: Option<&Map>,
+    ) -> Result<Option<Setting<'r>>, Fault> {
+        let mut names =
+            [name].into_iter().chain(key.aliases.iter().map(String::as_str)).filter(|_| key.is_read_before());
+        let member = names.find_map(|name| subject.written.member(name));
+        let has_default = key.default.as_ref().is_some_and(|default| !is_empty(default));
+        let set = match member {
+            Some(Member { value, key: name, .. }) if has_default && value.is_null() && self.table.passes_null => {
+                return fault(name, "is null, which used to be passed on and would now give the default");
+            }
+            Some(member) if member.value.is_null() => None,
+            Some(_) if key.drop_when.as_ref().map_or(Ok(false), |when| holds(when, subject, name))? => return Ok(None),
+            Some(member) => Some(converted(key, member, base, has_default)?),
+            None => None,
+        };
+        let from = set.as_ref().and_then(|set| set.from);
+        Ok(match (set, &key.fallback) {
+            (set, Some(fallback)) if set.as_ref().is_none_or(|set| is_empty(&set.json)) => {
+                Some(Setting::expression(fallback.replace("{parent}", self.parent.unwrap_or_default()), from))
+            }
+            (None, _) if key.write => key.default.clone().map(|default| Setting::literal(default, None)),
+            (set, _) => set,
+        })
+    }
+
+    /// `own`, with the parent's map merged over it if the key asks for that.
+    fn overlaid(
+        &self,
+        name: &str,
+        key: &Key,
+        own: Option<Setting<'r>>,
+        environment: &str,
+    ) -> Result<Option<Setting<'r>>, Fault> {
+        let parent = self.parent_configuration.and_then(|configuration| configuration.effective(environment));
+        let overlay = key
+            .parent_overlay
+            .as_ref()
+            .zip(parent.as_ref().and_then(Value::as_map))
+            .and_then(|(path, parent)| path.value(parent));
+        let Some(overlay) = overlay.map(Value::unmasked).filter(|overlay| !is_empty(overlay)) else { return Ok(own) };
+        let mut merged = own.as_ref().map_or(Json::Object(Default::default()), |own| own.json.clone());
+        match (merged.as_object_mut(), overlay) {
+            (Some(members), Json::Object(overlay)) if !own.as_ref().is_some_and(|own| own.is_opaque) => {
+                members.extend(overlay)
+            }
+            _ => return fault(name, "is not a literal, so what it inherits from its parent cannot be merged in"),
+        }
+        Ok(Some(Setting::literal(merged, own.and_then(|own| own.from))))
+    }
+
+    fn derive(&self, derivation: &Derivation, subject: &Subject, target: &Target) -> Result<Option<Json>, Fault> {
+        if !derivation.when.as_ref().map_or(Ok(true), |when| holds(when, subject, &derivation.key))? {
+            return Ok(None);
+        }
+        let Some(from) = &derivation.from else { return Ok(derivation.value.clone()) };
+        let source = target.get(&self.table.path(from)).filter(|source| !source.is_opaque);
+        let text = source.and_then(|source| source.json.get(0).unwrap_or(&source.json).as_str());
+        match text.and_then(|text| derivation.cases.iter().find(|(pattern, _)| pattern.is_match(text))) {
+            Some((_, value)) => Ok(Some(value.clone())),
+            None => fault(from, &format!("is not a literal that tells which {} has been in use", derivation.key)),
+        }
+    }
+}
+
+fn converted<'r>(key: &Key, member: &Member<'r>, base: Option<&Map>, has_default: bool) -> Result<Setting<'r>, Fault> {
+    let Member { key: name, value, written } = member;
+    let overrides = base.and_then(|base| base.get(name)).is_some_and(|inherited| inherited != value);
+    if key.clearable && overrides && !value.is_known() {
+        return fault(name, "is not a literal; if it is empty, it would now inherit the base's value");
+    }
+    Ok(match values::convert(key, value).or_else(|what| fault(name, what))? {
+        Conversion::Verbatim if has_default && value.as_text() == Some("") => {
+            return fault(name, "is empty, which used to be passed on and would now give the default");
+        }
+        Conversion::Verbatim => {
+            Setting { json: value.unmasked(), new_text: None, from: *written, is_opaque: value.reveal().is_err() }
+        }
+        Conversion::Literal(json) => Setting::literal(json, *written),
+        Conversion::Wrapped(open, close) => {
+            let old = written.map(old_text).unwrap_or_default();
+            // A heredoc's last line must hold nothing but its delimiter.
+            let end = if old.starts_with("<<") { "\n" } else { "" };
+            Setting::expression(format!("{open}{old}{end}{close}"), *written)
+        }
+    })
+}
+
+fn holds(condition: &Condition, subject: &Subject, key: &str) -> Result<bool, Fault> {
+    match condition.holds(subject, &Selector::default()) {
+        Truth::Maybe => fault(key, "depends on a value that is not a literal"),
+        truth => Ok(truth == Truth::Yes),
+    }
+}
+
+fn is_empty(value: &Json) -> bool {
+    match value {
+        Json::String(text) => text.is_empty(),
+        Json::Array(items) => items.is_empty(),
+        Json::Object(members) => members.is_empty(),
+        _ => value.is_null(),
+    }
+}
+
+pub fn to_json(target: &Target) -> Json {
+    let mut json = Json::Object(Default::default());
+    for (path, setting) in target {
+        *path.iter().fold(&mut json, |parent, key| &mut parent[key]) = setting.json.clone();
+    }
+    json
+}
+
+/// The first path at which `effective` means something else than `target`.
+pub fn first_difference(table: &Table, target: &Json, effective: &Json) -> Option<String> {
+    let mut path = Vec::new();
+    differs(table, target, effective, &mut path).then(|| path.join("."))
+}
+
+/// Leaves `path` at the difference.
+fn differs(table: &Table, a: &Json, b: &Json, path: &mut Vec<String>) -> bool {
+    if a == b {
+        return false;
+    }
+    if let (Json::Object(first), Json::Object(second)) = (a, b) {
+        return first.keys().chain(second.keys()).any(|key| {
+            path.push(key.clone());
+            differs(table, &a[key], &b[key], path) || path.pop().is_none()
+        });
+    }
+    // An empty string that inherits nothing is unset, which is the same where that is the default.
+    let is_default = |value: &Json| {
+        table.keys.iter().any(|(name, key)| key.default.as_ref() == Some(value) && table.path(name) == *path)
+    };
+    !(b.is_null() && *a == "" && is_default(a))
+}
