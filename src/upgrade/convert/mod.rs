@@ -116,7 +116,12 @@ fn convert(call: &ModuleCall, table: &Table, rules: &Rules) -> Result<Converted,
 
     let configuration = literal_configuration(call, &rules.before)?;
     let inherited = parent.filter(|_| table.keys.values().any(|key| key.parent_overlay.is_some()));
-    let parent_configuration = inherited.and_then(|parent| literal_configuration(&parent, &rules.after).ok());
+    let parent_configuration = inherited
+        .map(|parent| {
+            literal_configuration(&parent, &rules.after)
+                .map_err(|why| format!("it takes values from {}, where {why}", parent.name()))
+        })
+        .transpose()?;
     let context = target::Context {
         call,
         table,

@@ -142,7 +142,7 @@ impl<'a> Reader<'a> {
         match table.key(name).map(|(_, key)| key).filter(|key| key.is_read_before() && !key.drop) {
             _ if has_fallback => Err(format!("{output} has a fallback for {name}, which would never be used again")),
             None => Err(format!("{output} is asked for {name}, which it will not hold")),
-            Some(key) if !matches!(key.kind, KeyType::String | KeyType::Any) => {
+            Some(key) if !matches!(key.kind, KeyType::String | KeyType::Any | KeyType::Object) => {
                 Err(format!("{output} is asked for {name}, whose type changes"))
             }
             Some(_) if table.path(name) == [name] => Ok(None),

@@ -64,6 +64,8 @@ pub enum KeyType {
     Number,
     Bool,
     Any,
+    /// Like `Any`, for a map or an object.
+    Object,
     List,
     CompactList,
     OptionalList,

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde_json::Value as Json;
 
-use super::table::{Derivation, Key, Table};
+use super::table::{Derivation, Key, KeyType, Table};
 use super::values::{self, Conversion};
 use crate::config::{Configuration, Map, Member, Scope, Value, Written};
 use crate::repo::ModuleCall;
@@ -192,9 +192,13 @@ impl<'r> Context<'_, 'r> {
 
 fn converted<'r>(key: &Key, member: &Member<'r>, base: Option<&Map>, has_default: bool) -> Result<Setting<'r>, Fault> {
     let Member { key: name, value, written } = member;
-    let overrides = base.and_then(|base| base.get(name)).is_some_and(|inherited| inherited != value);
-    if key.clearable && overrides && !value.is_known() {
-        return fault(name, "is not a literal; if it is empty, it would now inherit the base's value");
+    if let Some(overridden) = base.and_then(|base| base.get(name)).filter(|it| !it.is_null() && *it != value) {
+        if key.clearable && !value.is_known() {
+            return fault(name, "is not a literal; if it is empty, it would now inherit the base's value");
+        }
+        if key.kind == KeyType::Object && !(value.is_known() && overridden.is_known()) {
+            return fault(name, "would now merge with the base's instead of replacing it, and one is not a literal");
+        }
     }
     Ok(match values::convert(key, value).or_else(|what| fault(name, what))? {
         Conversion::Verbatim if has_default && value.as_text() == Some("") => {

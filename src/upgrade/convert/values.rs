@@ -18,14 +18,16 @@ pub enum Conversion {
 pub fn convert(key: &Key, value: &Value) -> Result<Conversion, &'static str> {
     if !value.is_known() {
         return match key.kind {
-            KeyType::String | KeyType::Number | KeyType::Bool | KeyType::Any => Ok(Conversion::Verbatim),
+            KeyType::String | KeyType::Number | KeyType::Bool | KeyType::Any | KeyType::Object => {
+                Ok(Conversion::Verbatim)
+            }
             KeyType::List => Ok(Conversion::Wrapped("split(\",\", ", ")")),
             KeyType::CompactList | KeyType::OptionalList => Ok(Conversion::Wrapped("compact(split(\",\", ", "))")),
             KeyType::Map => Err("is not a literal, so it cannot be turned into a map"),
         };
     }
     let text = match (key.kind, &value.data) {
-        (KeyType::Any, _) | (KeyType::Number, Data::Number(_)) | (KeyType::Bool, Data::Bool(_)) => {
+        (KeyType::Any | KeyType::Object, _) | (KeyType::Number, Data::Number(_)) | (KeyType::Bool, Data::Bool(_)) => {
             return Ok(Conversion::Verbatim);
         }
         _ => value.as_text().ok_or("is not a string, a number or a bool")?,
@@ -44,7 +46,7 @@ impl Key {
             Json::from(items)
         };
         Ok(match self.kind {
-            KeyType::String | KeyType::Any => text.into(),
+            KeyType::String | KeyType::Any | KeyType::Object => text.into(),
             KeyType::Number => text.parse::<serde_json::Number>().map_err(|_| "is not a number")?.into(),
             KeyType::Bool => match text {
                 "true" | "1" => true.into(),
