@@ -1,6 +1,6 @@
 //! Keeps each root module's provider and Terraform constraints within what a release works with.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde_json::json;
 
@@ -26,15 +26,24 @@ struct Need {
     is_root: bool,
 }
 
-/// Applies the bounds in force at `release` for `modules`.
+/// Applies the bounds in force at `release`, where an upgrade of `pins` ends. Those of the releases
+/// on the way would only wear down a constraint that suits the last one.
 pub fn enforce(
     draft: &mut Draft,
     framework: &Framework,
     release: &Release,
-    modules: &[&ModulePin],
+    pins: &[ModulePin],
 ) -> Result<Vec<Applied>> {
+    fn cloud(pin: &ModulePin) -> (&str, Option<&str>) {
+        (&pin.id.directory, pin.path.split('/').next())
+    }
+    // Where a module is ahead already, its release has the last word on the providers.
+    let ahead: HashSet<_> = pins.iter().filter(|pin| pin.version > release.version).map(cloud).collect();
+    let modules: Vec<_> =
+        pins.iter().filter(|pin| pin.version < release.version && !ahead.contains(&cloud(pin))).collect();
+
     let mut applied = Vec::new();
-    for (directory, needs) in needs(draft.repo(), framework, release, modules) {
+    for (directory, needs) in needs(draft.repo(), framework, release, &modules) {
         for (name, need) in needs {
             // A constraint that an earlier release asked for is ours to replace, not the user's to keep.
             let earlier = framework.up_to(&release.version).flat_map(|it| &it.providers).filter(|it| it.name == name);
@@ -77,7 +86,7 @@ fn needs(
         let Some(directory) = repo.directory(directory) else { continue };
         let places = repo.roots_of(directory).into_iter().map(|root| (root, true)).chain([(directory, false)]);
         for (since, bound) in framework.bounds_in_force(&release.version, path) {
-            if bound.once && since.version != release.version
+            if bound.once && modules.iter().all(|module| module.version >= since.version)
                 || subjects.matching(&modules, bound.when.as_ref()).is_empty()
             {
                 continue;
@@ -229,7 +238,8 @@ impl<'r> Declarations<'r> {
         };
         for terraform in directory.blocks(repo, "terraform").filter(|block| !repo.is_ignored(block.file)) {
             // A file with the backend in it is often swapped or generated.
-            if found.terraform.is_none() || terraform.node.body.entry("required_version").is_some() {
+            let takes_more = !directory.is_override(terraform.file) && !terraform.file.is_outside();
+            if takes_more && (found.terraform.is_none() || terraform.node.body.entry("required_version").is_some()) {
                 found.terraform = Some(terraform.with(&terraform.node.body));
             }
             for required in terraform.node.body.blocks_of("required_providers") {

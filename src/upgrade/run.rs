@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::step::{DIGEST_GATE, Progress};
-use super::{Framework, Gate, GateKind, ModulePin, Pins, Release, Report, services, verify};
+use super::{Framework, Gate, GateKind, ModulePin, Pins, Release, Report, bounds, services, verify};
 use crate::change::Draft;
 use crate::error::{Error, Result};
 use crate::note::{Note, abridged};
@@ -90,6 +90,11 @@ fn walk<'f>(
         if blocking.is_none() && release.avoid.is_none() {
             current.report.accepted.append(&mut ahead);
             (good, end) = (current.clone(), Some(*release));
+        }
+    }
+    if let Some(end) = end {
+        for applied in bounds::enforce(&mut good.draft, framework, end, &good.pins.modules)? {
+            good.report.add_patch(applied);
         }
     }
     (good.report.gates, good.report.blocking) = (ahead, blocking.unwrap_or_default());

@@ -245,15 +245,6 @@ impl<'a> Step<'a> {
             let files = bounds::require_terraform(&mut self.progress.draft, &bound.version, &modules)?;
             self.report_edits("terraform-version", &format!("This release needs Terraform {}.", bound.version), files);
         }
-        // Where a module is ahead already, its release has the last word on the providers.
-        let ahead = self.progress.pins.modules.iter().filter(|pin| pin.version > self.release.version);
-        let ahead: HashSet<(&str, Option<&str>)> =
-            ahead.map(|pin| (&*pin.id.directory, pin.path.split('/').next())).collect();
-        let mut modules = self.modules.clone();
-        modules.retain(|pin| !ahead.contains(&(&*pin.id.directory, pin.path.split('/').next())));
-        for applied in bounds::enforce(&mut self.progress.draft, self.framework, self.release, &modules)? {
-            self.progress.report.add_patch(applied);
-        }
         Ok(())
     }
 }
