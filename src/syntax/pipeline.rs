@@ -19,7 +19,7 @@ pub fn images(text: &str) -> Vec<Traced> {
         let code = without_comment(line);
         let item = code.trim_start_matches([' ', '\t', '-']);
         let column = span_of(line, item).start;
-        if matches!(item, "|" | ">" | "|-" | ">-") {
+        if opens_scalar(item) {
             scalar_column = Some(layout::indentation(line).len());
         }
         if item.is_empty() {
@@ -29,7 +29,7 @@ pub fn images(text: &str) -> Vec<Traced> {
         let mut found = Vec::new();
         let parent = parents.last().map_or("", |(_, key)| key);
         match key_and_value(item) {
-            Some((_, value)) if value.starts_with(['|', '>']) => scalar_column = Some(column),
+            Some((key, value)) if opens_scalar(value) && key != "image" => scalar_column = Some(column),
             Some((key, value)) if !item.starts_with('{') => {
                 collect(parent, key, value, &mut found);
                 parents.push((column, key));
@@ -39,6 +39,11 @@ pub fn images(text: &str) -> Vec<Traced> {
         images.extend(found.into_iter().map(|image| Traced::new(text, span_of(text, image)).expand(&HashMap::new())));
     }
     images
+}
+
+/// Whether `value` is the `|` or `>` of a block scalar, after any anchor or tag.
+fn opens_scalar(value: &str) -> bool {
+    value.split_whitespace().find(|word| !word.starts_with(['&', '!'])).is_some_and(|word| word.starts_with(['|', '>']))
 }
 
 fn collect<'a>(parent: &str, key: &str, value: &'a str, found: &mut Vec<&'a str>) {

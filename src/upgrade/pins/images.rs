@@ -211,14 +211,17 @@ impl Scan<'_> {
 
 /// The version at the start of `tag`, and its text. What follows it is a variant, such as `-eks`.
 fn split_tag<'t>(tag: &'t str, framework: &Framework) -> Option<(Version, &'t str)> {
-    let mut parts = tag.split('-');
+    let mut parts = tag.split('$').next()?.split('-');
     let core = parts.next()?;
     let is_prerelease = |part: &&str| {
         let number = ["alpha", "beta", "rc"].iter().find_map(|stage| part.strip_prefix(stage));
         number.is_some_and(|number| number.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'))
     };
     let written = &tag[..core.len() + parts.next().filter(is_prerelease).map_or(0, |part| part.len() + 1)];
-    Some((framework.version_of(written)?, written))
+    let version = framework.version_of(written)?;
+    // A variable after it could hold the rest of the version, unless that is a whole release's already.
+    let is_whole = !tag.contains('$') || framework.release_at(&version).is_some_and(|it| it.version == version);
+    is_whole.then_some((version, written))
 }
 
 impl ImagePin {

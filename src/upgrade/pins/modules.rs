@@ -85,8 +85,13 @@ impl ModulePin {
                 Splice::replace(written.node.value.span.clone(), literal::string(&moved.to_string())),
             ));
         };
-        let span = &call.block.body.get("source")?.span;
-        let start = span.start + call.file.source(span).rfind(&format!("ref={old}"))? + "ref=".len();
-        Some(Edit::new(call.file, Splice::replace(start..start + old.len(), release.reference_like(old))))
+        let source = call.block.body.get("source")?;
+        let [old, new] = [old, &release.reference_like(old)].map(|reference| format!("ref={reference}"));
+        let splice = match call.file.source(&source.span).rfind(&old).map(|at| source.span.start + at) {
+            Some(start) => Splice::replace(start..start + old.len(), new),
+            // It is written with escapes, as some JSON writers do.
+            None => Splice::replace(source.span.clone(), literal::string(&source.as_str()?.replace(&old, &new))),
+        };
+        Some(Edit::new(call.file, splice))
     }
 }
