@@ -110,14 +110,15 @@ impl Evaluator {
     fn variable<'r>(&mut self, scope: &Scope<'r>, name: &str, keys: &[Cow<'r, str>]) -> Result<Value<'r>, Data<'r>> {
         let variable = scope.directory.variable(scope.repo, name).ok_or(Data::Unknown(Vec::new()))?;
         let (assigned, outer) = scope.assignment(variable).ok_or(Data::Unknown(Vec::new()))?;
-        let mut value = match variable.node.body.get("type").filter(|declared| types::has_objects(declared)) {
+        let declared = scope.directory.variable_argument(scope.repo, name, "type");
+        let mut value = match declared.filter(|declared| types::has_objects(declared.node)) {
             Some(declared) => {
-                let conformed = types::conform(self.value(&outer, assigned), variable.with(declared), scope);
+                let conformed = types::conform(self.value(&outer, assigned), declared, scope);
                 keys.iter().try_fold(conformed, |value, key| functions::index(value, key))
             }
             None => self.select(&outer, assigned, keys),
         }?;
-        if variable.node.is_sensitive() {
+        if scope.directory.is_sensitive_variable(scope.repo, name) {
             value.mark_sensitive();
         }
         Ok(value)
@@ -148,11 +149,16 @@ impl Evaluator {
             }),
             ExprKind::Conditional(parts) => {
                 let mut parts = self.values(scope, expr, &**parts);
-                match parts[0].as_text() {
+                let mut chosen = match parts[0].as_text() {
                     Some("true") => parts.swap_remove(1),
                     Some("false") => parts.swap_remove(2),
-                    _ => here(Data::Unknown(parts)),
+                    _ => return here(Data::Unknown(parts)),
+                };
+                // The branch that is taken gives the condition away.
+                if parts[0].sensitive {
+                    chosen.mark_sensitive();
                 }
+                chosen
             }
             ExprKind::Index { base, steps } => {
                 let (base, steps) = (self.value(scope, expr.with(base)), self.values(scope, expr, steps));

@@ -133,7 +133,7 @@ impl<'r> Scope<'r> {
 
     pub(super) fn assignment(&self, variable: Located<'r, Block>) -> Option<Assignment<'r>> {
         let name = variable.node.label();
-        let default = || variable.node.body.get("default").map(|default| variable.with(default));
+        let default = || self.directory.variable_argument(self.repo, name, "default");
         let in_file = |id: FileId| {
             let file = self.repo.get(id)?;
             Some(Located { file, node: file.body.get(name)? })

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use super::{File, FileId, FileKind, Located, ModuleCall, Repo, paths};
-use crate::syntax::ast::{Block, Entry};
+use crate::syntax::ast::{Block, Entry, Expr};
 
 #[derive(Clone, Debug)]
 pub struct Directory {
@@ -41,7 +41,7 @@ struct Index {
     call_overrides: Vec<BlockAt>,
     // Built on first use: most commands look up few names or none.
     locals: OnceLock<HashMap<String, (BlockAt, usize)>>,
-    variables: OnceLock<HashMap<String, BlockAt>>,
+    variables: OnceLock<HashMap<String, Vec<BlockAt>>>,
     call_names: OnceLock<HashMap<String, usize>>,
 }
 
@@ -88,13 +88,22 @@ impl Directory {
         primary.chain(&self.overrides).filter_map(|id| repo.get(*id)).map(|file| &**file)
     }
 
+    /// Whether `file` is part of this directory, or gives values to its variables.
+    pub(super) fn reads(&self, file: &File) -> bool {
+        self.configuration.contains(&file.id) || self.variable_files.iter().any(|it| it.id == file.id)
+    }
+
+    pub fn is_override(&self, file: &File) -> bool {
+        self.overrides.contains(&file.id)
+    }
+
     fn index(&self, repo: &Repo) -> &Index {
         self.index.get_or_init(|| {
             let mut index = Index::default();
             for file in self.files(repo) {
                 for (position, block) in file.body.blocks.iter().enumerate() {
                     let at = (file.id, position);
-                    if block.kind == "module" && self.overrides.contains(&file.id) {
+                    if block.kind == "module" && self.is_override(file) {
                         index.call_overrides.push(at);
                     }
                     if block.kind == "module" && block.body.entry("source").is_some() {
@@ -151,12 +160,31 @@ impl Directory {
         Some(block.with(&block.node.body.entries[position]))
     }
 
+    /// The block that declares the variable `name`.
     pub fn variable<'r>(&self, repo: &'r Repo, name: &str) -> Option<Located<'r, Block>> {
+        self.variable_blocks(repo, name).next()
+    }
+
+    /// The `default`, `type` or other argument of a variable, after overrides.
+    pub fn variable_argument<'r>(&self, repo: &'r Repo, name: &str, argument: &str) -> Option<Located<'r, Expr>> {
+        self.variable_blocks(repo, name).filter_map(|it| Some(it.with(it.node.body.get(argument)?))).last()
+    }
+
+    pub fn is_sensitive_variable(&self, repo: &Repo, name: &str) -> bool {
+        self.variable_blocks(repo, name).any(|block| block.node.is_sensitive())
+    }
+
+    fn variable_blocks<'r>(&self, repo: &'r Repo, name: &str) -> impl Iterator<Item = Located<'r, Block>> {
         let variables = self.index(repo).variables.get_or_init(|| {
-            let positions = self.positions(repo, "variable").iter();
-            positions.filter_map(|at| Some((block_at(repo, *at)?.node.label().to_owned(), *at))).collect()
+            let mut variables: HashMap<String, Vec<BlockAt>> = HashMap::new();
+            for (at, block) in
+                self.positions(repo, "variable").iter().filter_map(|at| Some((*at, block_at(repo, *at)?)))
+            {
+                variables.entry(block.node.label().to_owned()).or_default().push(at);
+            }
+            variables
         });
-        block_at(repo, *variables.get(name)?)
+        variables.get(name).into_iter().flatten().filter_map(|at| block_at(repo, *at))
     }
 
     /// The `provider` block with this name and alias.

@@ -28,7 +28,8 @@ impl Repo {
             }
         };
         let masked = match file {
-            Ok(file) if file.kind == FileKind::Other && self.is_ignored(&file) => None,
+            // Whole, since a comment there can hold a secret too.
+            Ok(file) if self.is_ignored(&file) => None,
             Ok(file) => {
                 let masks = self.secret_spans(&file).into_iter().map(|span| Splice::replace(span, MASK));
                 splice::apply(text, &masks.collect::<Vec<_>>()).ok()
@@ -48,23 +49,22 @@ impl Repo {
 
     fn secret_spans(&self, file: &File) -> Vec<Span> {
         let mut secrets: Vec<&Expr> = Vec::new();
-        let is_ignored = self.is_ignored(file);
         let is_sensitive = |name: &str| {
-            let mut users =
-                self.directories().filter(|directory| directory.variable_files.iter().any(|it| it.id == file.id));
-            users.any(|directory| directory.variable(self, name).is_some_and(|variable| variable.node.is_sensitive()))
+            let mut users = self.directories().filter(|directory| directory.reads(file));
+            users.any(|directory| directory.is_sensitive_variable(self, name))
         };
-        let assigned = file.body.entries.iter().filter(|entry| is_ignored || entry.name().is_some_and(is_sensitive));
+        let assigned = file.body.entries.iter().filter(|entry| entry.name().is_some_and(is_sensitive));
         secrets.extend(assigned.map(|entry| &entry.value));
+        file.body.entries.iter().for_each(|entry| inline_secrets(&entry.value, &mut secrets));
 
         let mut blocks: Vec<&Block> = file.body.blocks.iter().collect();
         while let Some(block) = blocks.pop() {
             blocks.extend(&block.body.blocks);
             for entry in &block.body.entries {
-                if is_ignored || entry.name() == Some("default") && block.is_sensitive() {
+                if entry.name() == Some("default") && (block.is_sensitive() || is_sensitive(block.label())) {
                     secrets.push(&entry.value);
                 } else {
-                    generated_secrets(&entry.value, &mut secrets);
+                    inline_secrets(&entry.value, &mut secrets);
                 }
             }
         }
@@ -73,6 +73,9 @@ impl Repo {
         for secret in secrets {
             leaves(secret, &mut spans);
         }
+        // One secret can lie inside another, or be found twice.
+        spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
+        spans.dedup_by(|inner, outer| inner.end <= outer.end);
         spans
     }
 }
@@ -93,9 +96,14 @@ pub(super) fn guard_excerpt(mut error: Error, root: &Path) -> Error {
     error
 }
 
-/// The values that kustomize turns into Kubernetes Secrets.
-fn generated_secrets<'r>(expr: &'r Expr, secrets: &mut Vec<&'r Expr>) {
+/// The arguments of `sensitive()`, and the values that kustomize turns into Kubernetes Secrets.
+fn inline_secrets<'r>(expr: &'r Expr, secrets: &mut Vec<&'r Expr>) {
     expr.walk(&mut |expr| {
+        if let ExprKind::Call { name, arguments } = &expr.kind
+            && name == "sensitive"
+        {
+            secrets.extend(arguments);
+        }
         if let Some(generators) = expr.as_object().and_then(|object| object.get("secret_generator")) {
             generators.walk(&mut |expr| secrets.extend(expr.as_object().and_then(|object| object.get("literals"))));
         }
