@@ -7,7 +7,10 @@ use super::output::{DIM, Ui};
 use super::table::table;
 use super::{Exit, edit};
 use crate::error::Result;
-use crate::ops::config::{self, Effective, Setting};
+use crate::ops::config::{self, EVERY_KEY, Effective, Setting};
+
+/// The most characters of a value that are shown beside other environments.
+const CELL_WIDTH: usize = 28;
 
 /// Show a module's effective configuration, and where each value comes from
 #[derive(clap::Args)]
@@ -28,24 +31,54 @@ impl Args {
         });
         let values: IndexMap<_, _> = values.collect();
         ui.print_json(&json!({ "base": effective.base, "environments": values, "sources": effective.environments }));
-        ui.print(side_by_side(&effective));
-        ui.print(format_args!("\n{DIM}^ inherited from {}   ? known only to Terraform{DIM:#}", effective.base));
+        ui.print(format_args!(
+            "{} ({}:{})\n\n{}",
+            self.module,
+            effective.file,
+            effective.line,
+            side_by_side(&effective)
+        ));
         Ok(Exit::Done)
     }
 }
 
-fn side_by_side(Effective { environments, .. }: &Effective) -> String {
-    let header = ["KEY"].into_iter().chain(environments.keys().map(String::as_str)).chain(["WRITTEN AT"]);
+fn side_by_side(effective: &Effective) -> String {
+    let environments = &effective.environments;
+    let header = ["KEY"].into_iter().chain(environments.keys().map(String::as_str)).chain(["LINE"]);
     let keys: IndexSet<&String> = environments.values().flat_map(IndexMap::keys).collect();
     let rows = keys.into_iter().map(|key| {
-        let settings = || environments.values().map(|settings| settings.get(key));
-        let places: IndexSet<String> = settings().flatten().map(|it| format!("{}:{}", it.file, it.line)).collect();
-        let cells = settings().map(|setting| setting.map_or("-".to_owned(), cell));
+        let place = |it: &Setting| {
+            if it.file == effective.file { it.line.to_string() } else { format!("{}:{}", it.file, it.line) }
+        };
+        let places: IndexSet<String> = environments.values().filter_map(|it| it.get(key)).map(place).collect();
+        let cells = environments.values().map(|settings| cell(effective, settings, key));
         [key.clone()].into_iter().chain(cells).chain([Vec::from_iter(places).join(", ")]).collect()
     });
-    table(&[header.map(String::from).collect()].into_iter().chain(rows).collect::<Vec<_>>())
+    let rows: Vec<Vec<String>> = [header.map(String::from).collect()].into_iter().chain(rows).collect();
+
+    let settings = || environments.values().flat_map(IndexMap::values);
+    let legend = [
+        settings().any(|it| it.inherited).then(|| format!("^ inherited from {}", effective.base)),
+        settings().any(|it| !it.known).then(|| "? known only to Terraform".to_owned()),
+        rows.iter().flatten().any(|cell| cell.ends_with('…')).then(|| "… whole with --env or --json".to_owned()),
+    ];
+    match legend.into_iter().flatten().collect::<Vec<_>>().join("   ") {
+        legend if legend.is_empty() => table(&rows),
+        legend => format!("{}\n{DIM}{legend}{DIM:#}", table(&rows)),
+    }
 }
 
-fn cell(setting: &Setting) -> String {
-    format!("{}{}{}", if setting.inherited { "^ " } else { "" }, if setting.known { "" } else { "? " }, setting.text)
+fn cell(Effective { base, environments, .. }: &Effective, settings: &IndexMap<String, Setting>, key: &str) -> String {
+    let Some(Setting { text, inherited, known, .. }) = settings.get(key) else {
+        return if settings.contains_key(EVERY_KEY) { "?" } else { "-" }.to_owned();
+    };
+    // An inherited value still differs from the base's if it is made from the workspace.
+    if *inherited && environments.get(base).and_then(|base| base.get(key)).is_some_and(|it| it.text == *text) {
+        return "^".to_owned();
+    }
+    let cell = format!("{}{}{text}", if *inherited { "^ " } else { "" }, if *known { "" } else { "? " });
+    if environments.len() == 1 || cell.chars().count() <= CELL_WIDTH {
+        return cell;
+    }
+    cell.chars().take(CELL_WIDTH - 1).chain(['…']).collect()
 }

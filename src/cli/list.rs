@@ -20,15 +20,21 @@ impl Args {
         let listing = ops::list::run(edit::read(ui)?, self.all)?;
         ui.print_json(&listing);
 
-        let mut rows = vec![["TYPE", "NAME", "VERSION", "NEWEST"].map(String::from).to_vec()];
-        for group in listing.modules.chunk_by(|a, b| a.cluster == b.cluster) {
+        let is_spread = listing.modules.windows(2).any(|pair| pair[0].directory != pair[1].directory);
+        let line = |cells: [&str; 5]| cells[..4 + usize::from(is_spread)].iter().map(|it| (*it).to_owned()).collect();
+        let mut rows = vec![line(["TYPE", "NAME", "VERSION", "NEWEST", "DIRECTORY"])];
+        for group in listing.modules.chunk_by(|a, b| (&a.directory, &a.cluster) == (&b.directory, &b.cluster)) {
             rows.extend(group.iter().map(|row| {
-                let [version, newest] = [&row.version, &row.newest].map(|it| it.as_deref().unwrap_or("-").to_owned());
-                vec![row.kind.name().to_owned(), row.name.clone(), version, newest]
+                let [version, newest] = [&row.version, &row.newest].map(|it| it.as_deref().unwrap_or("-"));
+                line([row.kind.name(), &row.name, version, newest, &row.directory])
             }));
             rows.push(Vec::new());
         }
-        ui.print(format_args!("{}Environments: {}", table(&rows), listing.environments.join(", ")));
+        let environments = match &listing.environments[..] {
+            [] => "not known from the files".to_owned(),
+            names => names.join(", "),
+        };
+        ui.print(format_args!("{}Environments: {environments}", table(&rows)));
         Ok(Exit::Done)
     }
 }

@@ -9,6 +9,9 @@ use crate::repo::Repo;
 use crate::stack::Stack;
 
 pub struct Effective {
+    /// The file that holds the module's block, and its line.
+    pub file: String,
+    pub line: usize,
     pub base: String,
     /// By environment, then by key.
     pub environments: IndexMap<String, IndexMap<String, Setting>>,
@@ -28,7 +31,7 @@ pub struct Setting {
 }
 
 /// The key under which an environment that is unknown as a whole is shown.
-const EVERY_KEY: &str = "*";
+pub const EVERY_KEY: &str = "*";
 
 pub fn run(repo: &Repo, name: &str, only: Option<&str>) -> Result<Effective> {
     let stack = Stack::read(repo)?;
@@ -60,7 +63,8 @@ pub fn run(repo: &Repo, name: &str, only: Option<&str>) -> Result<Effective> {
         };
         environments.insert(environment.to_owned(), settings);
     }
-    Ok(Effective { base: written.base.into_owned(), environments })
+    let (file, line) = (module.call.file.path.clone(), module.call.line());
+    Ok(Effective { file, line, base: written.base.into_owned(), environments })
 }
 
 impl Setting {

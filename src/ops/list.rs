@@ -1,10 +1,11 @@
 //! `list`: the modules of a stack, by cluster.
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::repo::Repo;
+use crate::repo::{Repo, paths};
 use crate::stack::{Kind, Module, Stack};
 
 #[derive(Serialize)]
@@ -21,6 +22,8 @@ pub struct Row {
     pub version: Option<String>,
     /// The newest stable version that is known, or its own if that is newer.
     pub newest: Option<String>,
+    /// The Terraform directory, within which its name is unique.
+    pub directory: String,
     pub file: String,
     pub line: usize,
 }
@@ -28,14 +31,16 @@ pub struct Row {
 /// Lists Kubestack's modules, and with `all`, the others too.
 pub fn run(repo: &Repo, all: bool) -> Result<Listing> {
     let stack = Stack::read(repo)?;
-    let mut modules: Vec<&Module> = stack.modules.iter().filter(|module| all || module.kind != Kind::Custom).collect();
+    // Of the blocks that override each other, the last one has the source in effect.
+    let by_name: IndexMap<_, _> = stack.modules.iter().map(|it| ((&it.call.directory.path, it.name()), it)).collect();
+    let mut modules: Vec<&Module> = by_name.into_values().filter(|module| all || module.kind != Kind::Custom).collect();
     if modules.is_empty() {
         return Err(Error::new(format!("{} holds no Kubestack module", repo.root().display()))
             .help("check --path, or start a repository with stackwright new"));
     }
     modules.sort_by_key(|module| {
-        let cluster = stack.cluster_of(module).map(|cluster| (&cluster.call.directory.path, cluster.name()));
-        (cluster.is_none(), cluster, module.kind, module.name())
+        let cluster = stack.cluster_of(module).map(Module::name);
+        (&module.call.directory.path, cluster.is_none(), cluster, module.kind, module.name())
     });
 
     let newest_release = &stack.framework.newest()?.version;
@@ -49,6 +54,7 @@ pub fn run(repo: &Repo, all: bool) -> Result<Listing> {
             cluster: stack.cluster_of(module).map(|cluster| cluster.name().to_owned()),
             version: module.version.as_ref().map(ToString::to_string).or(module.pin.map(str::to_owned)),
             newest: newest.map(|newest| module.version.as_ref().map_or(newest, |own| own.max(newest)).to_string()),
+            directory: paths::between("", &module.call.directory.path),
             file: module.call.file.path.clone(),
             line: module.call.line(),
         }
