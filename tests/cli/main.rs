@@ -4,7 +4,9 @@
 pub mod support;
 
 mod catalog;
+mod config;
 mod list;
 mod new;
 mod undo;
+mod upgrade;
 mod writer;
