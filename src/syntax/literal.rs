@@ -1,14 +1,19 @@
 //! Writes values as HCL, so that text stays text.
 
 use hcl::edit::Ident;
-use hcl::edit::expr::Expression;
 use serde_json::Value;
 
 use super::layout::{self, INDENT};
 
 /// A quoted string, with `${` and `%{` escaped.
 pub fn string(text: &str) -> String {
-    Expression::from(text).to_string()
+    // Not `hcl-edit`'s quoting: it misses a marker that closely follows a `$` or `%`, as in `${a} $ ${b}`.
+    let escaped = text.chars().map(|c| match c {
+        '"' | '\\' | '\n' | '\r' | '\t' => c.escape_default().to_string(),
+        _ if c.is_control() => format!("\\u{:04X}", u32::from(c)),
+        _ => c.to_string(),
+    });
+    format!("\"{}\"", escaped.collect::<String>().replace("${", "$${").replace("%{", "%%{"))
 }
 
 pub fn is_identifier(name: &str) -> bool {
