@@ -210,7 +210,7 @@ fn skip_string(bytes: &[u8], mut at: usize) -> usize {
     while at < bytes.len() {
         let in_string = nested.last().is_none_or(|open| *open == b'"');
         match (in_string, &bytes[at..]) {
-            (true, [b'\\', ..] | [b'$', b'$', ..] | [b'%', b'%', ..]) => at += 1,
+            (true, [b'\\', ..] | [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..]) => at += 1,
             (true, [b'$' | b'%', b'{', ..]) => {
                 nested.push(b'{');
                 at += 1;
