@@ -114,7 +114,7 @@ impl Constraint {
         let clauses = self.0.iter().filter_map(|clause| {
             let rounded = Version::from_numbers(target.numbers(), clause.version.precision());
             let (operator, version) = match clause.operator {
-                "!=" if clause.version < *target => return None,
+                "!=" if clause.version <= *target => return None,
                 "!=" | "<" | "<=" if Self(vec![clause.clone()]).admits(target) => return Some(clause.clone()),
                 "<" => ("<", successor(&rounded, 0)),
                 "~>" | ">=" if !target.is_prerelease() => (clause.operator, rounded),
@@ -125,7 +125,8 @@ impl Constraint {
             };
             Some(Clause { operator, version })
         });
-        Self(clauses.collect())
+        let clauses: Vec<Clause> = clauses.collect();
+        Self(if clauses.is_empty() { vec![Clause { operator: ">=", version: target.clone() }] } else { clauses })
     }
 }
 
