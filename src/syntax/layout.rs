@@ -106,7 +106,11 @@ impl Column {
         }
         let mut groups = Vec::new();
         let mut run: Vec<(usize, Gap)> = Vec::new();
-        for cell in lines(text).map(|line| self.cell(text, &line)).chain([None]) {
+        let cells = lines(text).flat_map(|line| {
+            let stands_alone = (self == Self::Equals && line.continues).then_some(None);
+            stands_alone.clone().into_iter().chain([self.cell(text, &line)]).chain(stands_alone)
+        });
+        for cell in cells.chain([None]) {
             if let Some(cell) = cell {
                 run.push(cell);
                 continue;
@@ -137,8 +141,10 @@ impl Column {
 /// A line as the formatter sees it: a heredoc or a block comment belongs to the line that opens it.
 struct Line {
     span: Span,
-    /// The first `=`, if the value after it ends on this line.
+    /// The first `=`.
     equals: Option<usize>,
+    /// Whether the value after it goes on past this line, which takes the `=` out of the column.
+    continues: bool,
     /// A `#` or `//` comment that follows code.
     comment: Option<usize>,
 }
@@ -185,7 +191,7 @@ fn scan_line(text: &str, start: usize) -> Line {
             }
         };
     }
-    Line { span: start..at, equals: equals.filter(|_| open_brackets == 0), comment }
+    Line { span: start..at, equals, continues: open_brackets != 0, comment }
 }
 
 /// The position of the next `\n`, or the end.
