@@ -1,7 +1,7 @@
 //! A full disk and `kill -9` at each step of a write, a rollback, an undo and a recovery.
 
 use super::fault::{self, Paused};
-use super::{journal, outdated, stored, upgraded};
+use super::{cluster, journal, outdated, stored, upgraded};
 use crate::support::{Project, Tree};
 
 /// Breaks `line` in each way at each step from `first` on, after the faults `earlier`. Each time,
@@ -61,6 +61,17 @@ fn undone(new: Tree, old: Tree) -> impl Fn(&Project) {
 #[test]
 fn a_broken_write_ends_wholly_old_or_wholly_new() {
     break_each_step(outdated, "upgrade", "", 1, either_side(outdated, "upgrade"));
+}
+
+#[test]
+fn a_broken_deletion_ends_wholly_old_or_wholly_new() {
+    let service = |name: &str| {
+        let origin = "source  = \"kbst.xyz/catalog/nginx/kustomization\"\n  version = \"1.7.0-kbst.0\"";
+        (format!("{name}.tf"), format!("module \"{name}\" {{\n  {origin}\n}}\n"))
+    };
+    let prepare = || Project::with([("a.tf".to_owned(), cluster("a")), service("one"), service("two")]);
+    let line = "catalog remove nginx";
+    break_each_step(prepare, line, "", 1, either_side(prepare, line));
 }
 
 #[test]
