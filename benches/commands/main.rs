@@ -1,0 +1,124 @@
+//! Times whole commands on generated repositories, beside other ways to do the job.
+//!
+//! `cargo bench` runs everything. Arguments choose: `cargo bench -- upgrade 500 runs=21` names a
+//! job, a size and the number of runs, and the name of a shape works the same way.
+
+mod fleet;
+mod measure;
+
+use std::error::Error;
+use std::process::ExitCode;
+
+use self::fleet::{RELEASE, Shape};
+use self::measure::Timing;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const RUNS: usize = 9;
+
+const SIZES: &[usize] = &[1, 50, 500];
+
+const SHAPES: &[Shape] = &[Shape { name: "kbst-layout", files: fleet::one_file_a_module }];
+
+const JOBS: &[Job] = &[
+    Job { name: "new", writes: true, ours: NEW, peers: &[] },
+    Job { name: "list", writes: false, ours: "stackwright list", peers: &[] },
+    Job { name: "upgrade", writes: true, ours: "stackwright upgrade --accept gke-release-channel", peers: &[GREP_SED] },
+    Job { name: "catalog-add", writes: true, ours: "stackwright catalog add pinniped", peers: &[] },
+];
+
+const NEW: &str = "stackwright new eks shop --base-domain example.com --name-prefix shop --region eu-west-1";
+
+/// Moves the pins and nothing else: no patches, no checks, no journal and no sync.
+const GREP_SED: Peer = Peer { name: "grep + sed", script: r#"grep -rlF "$FROM" . | xargs sed -i "s/$FROM/$TO/g""# };
+
+/// Something that a person wants done to a repository.
+struct Job {
+    name: &'static str,
+    /// Checked after each run, so that a command which did nothing cannot look quick.
+    writes: bool,
+    ours: &'static str,
+    peers: &'static [Peer],
+}
+
+/// Another way to do a job: a bash script, in which `FROM` and `TO` are the two releases.
+struct Peer {
+    name: &'static str,
+    script: &'static str,
+}
+
+/// The words of the command line.
+struct Choice {
+    words: Vec<String>,
+    runs: usize,
+}
+
+impl Choice {
+    fn read() -> Result<Self> {
+        let jobs = JOBS.iter().map(|job| job.name.to_owned());
+        let known: Vec<String> = jobs.chain(SHAPES.iter().map(|shape| shape.name.to_owned())).collect();
+        let mut choice = Self { words: Vec::new(), runs: RUNS };
+        for word in std::env::args().skip(1).filter(|word| word != "--bench") {
+            match word.strip_prefix("runs=").map(str::parse) {
+                Some(Ok(runs @ 1..)) => choice.runs = runs,
+                None if known.contains(&word) || matches!(word.parse::<usize>(), Ok(1..)) => choice.words.push(word),
+                _ => return Err(format!("{word:?} is not a size, runs=N, or one of {}", known.join(", ")).into()),
+            }
+        }
+        Ok(choice)
+    }
+
+    /// Those of `all` that are named, or all of them if none is.
+    fn among<'a, T>(&self, all: &'a [T], name: impl Fn(&T) -> &str) -> Vec<&'a T> {
+        let named: Vec<&T> = all.iter().filter(|it| self.words.iter().any(|word| word == name(it))).collect();
+        if named.is_empty() { all.iter().collect() } else { named }
+    }
+
+    fn sizes(&self) -> Vec<usize> {
+        let named: Vec<usize> = self.words.iter().filter_map(|word| word.parse().ok()).collect();
+        if named.is_empty() { SIZES.to_vec() } else { named }
+    }
+}
+
+fn main() -> ExitCode {
+    // `cargo test --all-targets` runs this too, on a debug build and without the flag.
+    if !std::env::args().any(|word| word == "--bench") {
+        return ExitCode::SUCCESS;
+    }
+    run().map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn run() -> Result<()> {
+    let choice = Choice::read()?;
+    let bench = measure::Bench::new(RELEASE)?;
+    println!("Medians of {} runs, in milliseconds. A ratio below 1 means that stackwright is quicker.\n", choice.runs);
+    println!("| Job | Shape | Clusters | Files | Tool | Wall | Range | CPU | Wall ratio | CPU ratio |");
+    println!("| --- | --- | ---: | ---: | --- | ---: | ---: | ---: | ---: | ---: |");
+    for job in choice.among(JOBS, |job| job.name) {
+        for shape in choice.among(SHAPES, |shape| shape.name) {
+            for clusters in choice.sizes() {
+                let files = (shape.files)(clusters);
+                let timings = bench.compare(job, &files, choice.runs)?;
+                let tools = ["stackwright"].into_iter().chain(job.peers.iter().map(|peer| peer.name));
+                for (index, (tool, timing)) in tools.zip(&timings).enumerate() {
+                    let figures = figures(timing, (index > 0).then(|| &timings[0]));
+                    println!("| {} | {} | {clusters} | {} | {tool} | {figures} |", job.name, shape.name, files.len());
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The cells for `timing`, and on a peer's row how `ours` compares.
+fn figures(timing: &Timing, ours: Option<&Timing>) -> String {
+    let Timing { wall, fastest, slowest, cpu } = timing;
+    let ratios = ours.map_or("|".to_owned(), |ours| format!("{:.2} | {:.2}", ours.wall / wall, ours.cpu / cpu));
+    format!("{wall:.1} | {fastest:.1}-{slowest:.1} | {cpu:.1} | {ratios}")
+}

@@ -1,0 +1,125 @@
+//! Runs the contenders in turn, each time on a fresh copy that is already on the disk.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use crate::fleet::Files;
+use crate::{Job, Result};
+
+/// Milliseconds. CPU is user and system time, of child processes too.
+pub struct Timing {
+    pub wall: f64,
+    pub fastest: f64,
+    pub slowest: f64,
+    pub cpu: f64,
+}
+
+pub struct Bench {
+    /// Under `target/`, since the system's temporary directory may be in memory.
+    scratch: TempDir,
+    from: &'static str,
+    to: String,
+}
+
+impl Bench {
+    pub fn new(from: &'static str) -> Result<Self> {
+        let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
+        fs::write(scratch.path().join(".gitconfig"), "[user]\nname = Bench\nemail = bench@example.com\n")?;
+        let mut bench = Self { scratch, from, to: String::new() };
+
+        let repository = bench.copy(&crate::fleet::one_file_a_module(1))?;
+        let listing = bench.command("stackwright list --json", repository.path())?.output()?;
+        let listing: serde_json::Value = serde_json::from_slice(&listing.stdout)?;
+        bench.to = listing["modules"][0]["newest"].as_str().ok_or("`list` names no newest release")?.to_owned();
+        Ok(bench)
+    }
+
+    /// Our timing, then each peer's.
+    pub fn compare(&self, job: &Job, files: &Files, runs: usize) -> Result<Vec<Timing>> {
+        let lines: Vec<&str> = [job.ours].into_iter().chain(job.peers.iter().map(|peer| peer.script)).collect();
+        let mut samples = vec![Vec::new(); lines.len()];
+        // Round 0 warms the caches. Who goes first changes with each round.
+        for round in 0..=runs {
+            for index in (0..lines.len()).map(|index| (index + round) % lines.len()) {
+                let sample = self.sample(lines[index], files, job.writes)?;
+                samples[index].extend((round > 0).then_some(sample));
+            }
+        }
+        Ok(samples.iter().map(|samples| summary(samples)).collect())
+    }
+
+    /// The wall and CPU time of one run.
+    fn sample(&self, line: &str, files: &Files, writes: bool) -> Result<[f64; 2]> {
+        let repository = self.copy(files)?;
+        let mut command = self.command(line, repository.path())?;
+
+        let (cpu, start) = (cpu_of_children(), Instant::now());
+        let output = command.output()?;
+        let sample = [start.elapsed().as_secs_f64() * 1e3, cpu_of_children() - cpu];
+
+        if !output.status.success() {
+            return Err(format!("`{line}`: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr)).into());
+        }
+        if differs(repository.path(), files) != writes {
+            return Err(format!("`{line}` changed {}", if writes { "nothing" } else { "files" }).into());
+        }
+        Ok(sample)
+    }
+
+    fn copy(&self, files: &Files) -> Result<TempDir> {
+        let repository = tempfile::tempdir_in(&self.scratch)?;
+        for (path, text) in files {
+            let path = repository.path().join(path);
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            fs::write(path, text)?;
+        }
+        // Or the first command that syncs would pay for writing the copy.
+        rustix::fs::sync();
+        Ok(repository)
+    }
+
+    fn command(&self, line: &str, directory: &Path) -> Result<Command> {
+        let (program, arguments) = match line.strip_prefix("stackwright ") {
+            Some(arguments) => (env!("CARGO_BIN_EXE_stackwright"), shell_words::split(arguments)?),
+            None => ("bash", ["-o", "pipefail", "-c", line].map(String::from).to_vec()),
+        };
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(directory).stdin(Stdio::null());
+        command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path))).env("HOME", self.scratch.path());
+        // The copies lie inside this project's own git repository, which is no part of them.
+        command.env("GIT_CEILING_DIRECTORIES", self.scratch.path()).env("FROM", self.from).env("TO", &self.to);
+        Ok(command)
+    }
+}
+
+fn differs(root: &Path, files: &Files) -> bool {
+    let found = WalkDir::new(root).into_iter().flatten().filter(|entry| entry.file_type().is_file()).count();
+    found != files.len()
+        || files.iter().any(|(path, text)| !fs::read(root.join(path)).is_ok_and(|it| it == text.as_bytes()))
+}
+
+fn summary(samples: &[[f64; 2]]) -> Timing {
+    let [wall, cpu] = [0, 1].map(|column| {
+        let mut values: Vec<f64> = samples.iter().map(|sample| sample[column]).collect();
+        values.sort_by(f64::total_cmp);
+        values
+    });
+    let median = |values: &[f64]| values[(values.len() - 1) / 2].midpoint(values[values.len() / 2]);
+    Timing { wall: median(&wall), fastest: wall[0], slowest: wall[wall.len() - 1], cpu: median(&cpu) }
+}
+
+/// What the child processes that have ended so far have used, in milliseconds.
+fn cpu_of_children() -> f64 {
+    // SAFETY: `rusage` is plain integers, and `getrusage` only writes to it.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &raw mut usage);
+        usage
+    };
+    [usage.ru_utime, usage.ru_stime].iter().map(|time| time.tv_sec as f64 * 1e3 + time.tv_usec as f64 / 1e3).sum()
+}
