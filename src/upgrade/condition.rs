@@ -90,6 +90,16 @@ impl Condition {
         }
     }
 
+    /// Whether this looks at the argument called `name`.
+    pub fn tests(&self, name: &str) -> bool {
+        match self {
+            Self::At(selector, _) => selector.overlaps(&Selector::of([name])),
+            Self::All(conditions) | Self::Any(conditions) => conditions.iter().any(|it| it.tests(name)),
+            Self::Not(condition) => condition.tests(name),
+            Self::PathExists(_) | Self::InBlock(..) | Self::ProviderBelow(..) => false,
+        }
+    }
+
     fn first_wildcard(&self, within: &Selector) -> Option<Selector> {
         match self {
             Self::At(selector, _) => selector.within(within).up_to_wildcard(),

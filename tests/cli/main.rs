@@ -7,6 +7,7 @@ mod catalog;
 mod config;
 mod list;
 mod new;
+mod next;
 mod undo;
 mod upgrade;
 mod writer;

@@ -84,13 +84,13 @@ pub fn apply(draft: &mut Draft, job: &Job) -> Result<Outcome> {
         for ((module, _), checked) in tasks.iter().zip(checked) {
             match checked {
                 Ok(keys) if keys.is_empty() => {}
-                Ok(keys) => dropped.push(format!("{} of {}", keys.join(", "), module.id.name)),
+                Ok(keys) => dropped.push(format!("{} ({})", module.id.name, keys.join(", "))),
                 Err(reason) => outcome.fail(&start, module, &reason),
             }
         }
     }
     if !dropped.is_empty() {
-        let text = format!("These had no effect, or have no successor, and are removed: {}.", abridged(&dropped));
+        let text = format!("These had no effect, or have no successor, and are removed from {}.", abridged(&dropped));
         outcome.notes.push(Note::new("dropped-keys", text));
     }
     Ok(outcome)
@@ -142,8 +142,12 @@ fn literal_configuration<'r>(
     call: &ModuleCall<'r>,
     inheritance: &Inheritance,
 ) -> Result<Configuration<'r>, Unreachable> {
-    let configuration = inheritance.of(call, &Scope::opaque(call)).map_err(|unknown| match unknown {
-        Some(value) => format!("the value at {} is not a literal", value.position()),
+    let arguments = Scope::opaque(call).arguments(call.blocks());
+    if let (Err(base), Some(name)) = (inheritance.base_in(&arguments), &inheritance.base_argument) {
+        return Err(format!("its {name} at {} is not a literal", base.position()));
+    }
+    let configuration = inheritance.read(&arguments).map_err(|unknown| match unknown {
+        Some(value) => format!("its {} at {} is not a literal", inheritance.map, value.position()),
         None => format!("it has no {}", inheritance.map),
     })?;
     for environment in &configuration.written.members {

@@ -165,15 +165,17 @@ impl<'r> Context<'_, 'r> {
             .as_ref()
             .zip(parent.as_ref().and_then(Value::as_map))
             .and_then(|(path, parent)| path.value(parent));
-        let Some(overlay) = overlay.map(Value::unmasked).filter(|overlay| !is_empty(overlay)) else { return Ok(own) };
-        let mut merged = own.as_ref().map_or(Json::Object(Default::default()), |own| own.json.clone());
-        match (merged.as_object_mut(), overlay) {
-            (Some(members), Json::Object(overlay)) if !own.as_ref().is_some_and(|own| own.is_opaque) => {
-                members.extend(overlay)
-            }
-            _ => return fault(name, "is not a literal, so what it inherits from its parent cannot be merged in"),
-        }
-        Ok(Some(Setting::literal(merged, own.and_then(|own| own.from))))
+        let Some(Json::Object(overlay)) = overlay.map(Value::unmasked).filter(|it| !is_empty(it)) else {
+            return Ok(own);
+        };
+        let Some(mut own) = own else { return Ok(Some(Setting::literal(overlay.into(), None))) };
+        let Some((members, text)) =
+            values::with_members(&own.text(), &overlay).and_then(|text| Some((own.json.as_object_mut()?, text)))
+        else {
+            return fault(name, "is not a literal, so what it inherits from its parent cannot be merged in");
+        };
+        members.extend(overlay);
+        Ok(Some(Setting { new_text: Some(text), ..own }))
     }
 
     fn derive(&self, derivation: &Derivation, subject: &Subject, target: &Target) -> Result<Option<Json>, Fault> {
@@ -181,11 +183,16 @@ impl<'r> Context<'_, 'r> {
             return Ok(None);
         }
         let Some(from) = &derivation.from else { return Ok(derivation.value.clone()) };
-        let source = target.get(&self.table.path(from)).filter(|source| !source.is_opaque);
-        let text = source.and_then(|source| source.json.get(0).unwrap_or(&source.json).as_str());
+        // Without its source, the key that is missing is the one to report.
+        let Some(source) = target.get(&self.table.path(from)) else { return Ok(None) };
+        let text = source.json.get(0).unwrap_or(&source.json).as_str().filter(|_| !source.is_opaque);
         match text.and_then(|text| derivation.cases.iter().find(|(pattern, _)| pattern.is_match(text))) {
             Some((_, value)) => Ok(Some(value.clone())),
-            None => fault(from, &format!("is not a literal that tells which {} has been in use", derivation.key)),
+            None => {
+                let what = text.map_or("is not a literal".to_owned(), |text| format!("has {}", literal::string(text)));
+                let name = source.from.and_then(|it| it.entry.name()).unwrap_or(from);
+                fault(name, &format!("{what}, which does not tell what {} must be to stay as it is", derivation.key))
+            }
         }
     }
 }
@@ -219,7 +226,13 @@ fn converted<'r>(key: &Key, member: &Member<'r>, base: Option<&Map>, has_default
 
 fn holds(condition: &Condition, subject: &Subject, key: &str) -> Result<bool, Fault> {
     match condition.holds(subject, &Selector::default()) {
-        Truth::Maybe => fault(key, "depends on a value that is not a literal"),
+        Truth::Maybe => {
+            let tested = |member: &&Member| !member.value.is_known() && condition.tests(&member.key);
+            match subject.written.members.iter().find(tested).filter(|member| member.key != key) {
+                Some(member) => fault(key, &format!("depends on {}, which is not a literal", member.key)),
+                None => fault(key, "is not a literal, and whether it can be converted depends on its value"),
+            }
+        }
         truth => Ok(truth == Truth::Yes),
     }
 }

@@ -4,6 +4,7 @@ use serde_json::Value as Json;
 
 use super::table::{Key, KeyType};
 use crate::config::{Data, Value};
+use crate::syntax::{Dialect, Document, literal, splice};
 
 /// What a value becomes.
 pub enum Conversion {
@@ -34,6 +35,24 @@ pub fn convert(key: &Key, value: &Value) -> Result<Conversion, &'static str> {
     };
     key.convert_text(text)
         .map(|converted| if converted.is_string() { Conversion::Verbatim } else { Conversion::Literal(converted) })
+}
+
+/// The expression `object` with `members` set in it and its comments kept, if it is a literal object.
+pub fn with_members(object: &str, members: &serde_json::Map<String, Json>) -> Option<String> {
+    const ASSIGNMENT: &str = "x = ";
+    let document = Document::parse(Dialect::Hcl, format!("{ASSIGNMENT}{object}")).ok()?;
+    let body = document.body.entries.first()?.value.as_object()?;
+    let (mut splices, mut added) = (Vec::new(), Vec::new());
+    for (name, value) in members {
+        match body.get(name) {
+            Some(old) => splices.push(document.replace(old, &literal::value(value))),
+            None => added.push(literal::entry(name, &literal::value(value))),
+        }
+    }
+    if !added.is_empty() {
+        splices.extend(document.append(body, &added));
+    }
+    Some(splice::apply(&document.text, &splices).ok()?.split_off(ASSIGNMENT.len()))
 }
 
 impl Key {
