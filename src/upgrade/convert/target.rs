@@ -262,7 +262,7 @@ pub fn first_difference(table: &Table, target: &Json, effective: &Json) -> Optio
 
 /// Leaves `path` at the difference.
 fn differs(table: &Table, a: &Json, b: &Json, path: &mut Vec<String>) -> bool {
-    if a == b {
+    if a == b || a.is_number() && a.as_f64() == b.as_f64() {
         return false;
     }
     if let (Json::Object(first), Json::Object(second)) = (a, b) {

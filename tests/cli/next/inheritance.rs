@@ -226,3 +226,8 @@ default_node_pool = {
 }"#;
     assert_ops(EKS, &[], &ops, expected);
 }
+
+#[test]
+fn a_number_is_the_same_however_it_is_spelt() {
+    assert_ops(AKS_POOL, &[], &[r#"max_spot_price = "1.0""#], "\nmax_spot_price = 1.0");
+}
