@@ -35,7 +35,9 @@ pub const EVERY_KEY: &str = "*";
 
 pub fn run(repo: &Repo, name: &str, only: Option<&str>) -> Result<Effective> {
     let stack = Stack::read(repo)?;
-    let module = stack.module(name)?;
+    let first = stack.module(name)?;
+    // As in `list`, a block that repeats it in an override or `.tofu` file is the one in effect.
+    let module = stack.modules.iter().rfind(|module| module.name() == name).unwrap_or(first);
     let scope = Scope::of(&module.call).guarded();
     let written = stack.configuration(module, &scope)?;
     if let Some(unknown) = only.filter(|only| written.written.get(only).is_none()) {

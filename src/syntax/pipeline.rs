@@ -11,7 +11,7 @@ pub fn images(text: &str) -> Vec<Traced> {
     // The keys that enclose the current line, with their columns.
     let mut parents: Vec<(usize, &str)> = Vec::new();
     let mut scalar_column = None;
-    for line in without_bom(text).lines().filter(|line| !line.trim().is_empty()) {
+    for line in without_bom(text).split(['\r', '\n']).filter(|line| !line.trim().is_empty()) {
         if scalar_column.is_some_and(|column| layout::indentation(line).len() > column) {
             continue;
         }

@@ -145,6 +145,15 @@ fn reads_the_clusters_tf_layout_from_another_directory() {
 }
 
 #[test]
+fn the_block_in_effect_is_shown() {
+    let repeated = module("main", "aws/cluster", OLD, "configuration = { apps = { a = 2 } }");
+    let overriding = "module \"main\" {\n  configuration = { apps = { a = 2 } }\n}\n";
+    for file in [("main.tofu", &*repeated), ("a_override.tf", &repeated), ("a_override.tf", overriding)] {
+        assert_eq!(environments(&cluster("{ apps = { a = 1, b = 1 } }", &[file])), json!({ "apps": { "a": 2 } }));
+    }
+}
+
+#[test]
 fn follows_a_value_into_a_local_module() {
     let project = project(&[
         ("main.tf", "module \"outer\" {\n  source = \"./eks\"\n  size   = 5\n}\n"),

@@ -106,6 +106,20 @@ fn shows_a_pin_as_it_is_written() {
 }
 
 #[test]
+fn the_newest_version_of_a_service_is_never_an_older_one() {
+    let newest = |version: &str| {
+        let service =
+            format!("module \"a\" {{\n  source  = \"CAT/nginx/kustomization\"\n  version = \"{version}\"\n}}\n");
+        column(&project(&[("main.tf", &service)]), "list", "newest")[0].as_str().unwrap().to_owned()
+    };
+    let latest = newest("0.4.0");
+    assert_ne!(latest, "0.4.0");
+    // SemVer would rank this release candidate above its release.
+    assert_eq!(newest(&latest.replace("-kbst", "-rc7-kbst")), latest);
+    assert_eq!(newest("10.0.0-kbst.0"), "10.0.0-kbst.0");
+}
+
+#[test]
 fn a_block_that_another_file_overrides_is_listed_once_with_the_pin_in_effect() {
     let [old, new] = [OLD, NEW].map(|release| module("eks", "aws/cluster", release, ""));
     for path in ["a_override.tf", "main.tofu"] {

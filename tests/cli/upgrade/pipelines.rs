@@ -14,6 +14,7 @@ fn an_image_value_is_a_pin() {
         (WORKFLOW, "jobs:\n  plan:\n    container: IMG:PIN-${{ matrix.cloud }}\n"),
         (WORKFLOW, "jobs:\n  plan:\n    steps:\n    - run: |\n        true\n    - uses: docker://IMG:PIN\n"),
         (".gitlab-ci.yml", "image: IMG:PIN-gke\n"),
+        (".gitlab-ci.yml", "# YAML allows a bare CR.\rimage: IMG:PIN-gke\r"),
         (".gitlab-ci.yml", "image:\n  IMG:PIN-gke\n"),
         (".gitlab-ci.yml", "image: >-\n  IMG:PIN-gke\n"),
         (".gitlab-ci.yml", "plan:\n  image:\n    name: IMG:PIN-gke\n    entrypoint: [\"\"]\n"),
