@@ -37,14 +37,30 @@ impl Change {
         };
         match (shown(&self.before), shown(&self.after)) {
             (Ok(before), Ok(after)) => {
-                let lines = [&before, &after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-                let changes = TextDiff::configure().newline_terminated(true).diff_slices(&lines[0], &lines[1]);
-                let _ = write!(diff, "{}", changes.unified_diff().header(old, new));
+                let hunks = hunks(&before, &after);
+                if !hunks.is_empty() {
+                    let _ = write!(diff, "--- {old}\n+++ {new}\n{hunks}");
+                }
             }
             _ => drop(writeln!(diff, "Binary files {old} and {new} differ")),
         }
         diff
     }
+}
+
+/// Only LF ends a line for git, whereas `similar` would print a last line that ends in CR as whole.
+fn hunks(before: &str, after: &str) -> String {
+    let [before, after] = [before, after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let changes = TextDiff::configure().diff_slices(&before, &after);
+    let mut text = String::new();
+    for hunk in changes.unified_diff().iter_hunks() {
+        let _ = writeln!(text, "{}", hunk.header());
+        for line in hunk.iter_changes() {
+            let end = if line.value().ends_with('\n') { "" } else { "\n\\ No newline at end of file\n" };
+            let _ = write!(text, "{}{}{end}", line.tag(), line.value());
+        }
+    }
+    text
 }
 
 /// A path as git writes it in a diff.
