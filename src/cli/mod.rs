@@ -1,6 +1,7 @@
 //! Arguments, prompts and output. This is the only code that prints.
 
 mod catalog;
+mod check;
 mod config;
 pub mod edit;
 mod list;
@@ -38,6 +39,7 @@ enum Command {
     Catalog(catalog::Args),
     List(list::Args),
     Config(config::Args),
+    Check(check::Args),
     Undo(undo::Args),
 }
 
@@ -76,6 +78,7 @@ impl Command {
             Self::Catalog(args) => args.run(ui),
             Self::List(args) => args.run(ui),
             Self::Config(args) => args.run(ui),
+            Self::Check(args) => args.run(ui),
             Self::Undo(args) => args.run(ui),
         }
     }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::catalog::Catalog;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::repo::{Repo, paths};
 use crate::stack::{Kind, Module, Stack};
 
@@ -35,8 +35,7 @@ pub fn run(repo: &Repo, all: bool) -> Result<Listing> {
     let by_name: IndexMap<_, _> = stack.modules.iter().map(|it| ((&it.call.directory.path, it.name()), it)).collect();
     let mut modules: Vec<&Module> = by_name.into_values().filter(|module| all || module.kind != Kind::Custom).collect();
     if modules.is_empty() {
-        return Err(Error::new(format!("{} holds no Kubestack module", repo.root().display()))
-            .help("check --path, or start a repository with stackwright new"));
+        return Err(stack.empty());
     }
     modules.sort_by_key(|module| {
         let cluster = stack.cluster_of(module).map(Module::name);

@@ -3,6 +3,7 @@
 //! An operation neither prints nor prompts, and edits only a [`Draft`](crate::change::Draft).
 
 pub mod catalog;
+pub mod check;
 pub mod config;
 pub mod list;
 pub mod new;

@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use super::{File, FileId, FileKind, Located, ModuleCall, Repo, paths};
+use super::{File, FileId, FileKind, Located, ModuleCall, Repo, paths, read_text};
 use crate::syntax::ast::{Block, Entry, Expr};
+use crate::syntax::version::Version;
+use crate::syntax::{Dialect, Document};
 
 #[derive(Clone, Debug)]
 pub struct Directory {
@@ -46,6 +48,8 @@ struct Index {
 }
 
 impl Directory {
+    pub const LOCK_FILE: &str = ".terraform.lock.hcl";
+
     pub(super) fn new(path: &str) -> Self {
         Self {
             path: path.to_owned(),
@@ -185,6 +189,15 @@ impl Directory {
             variables
         });
         variables.get(name).into_iter().flatten().filter_map(|at| block_at(repo, *at))
+    }
+
+    /// The version of the provider `name` in the lock file. One that cannot be read is Terraform's to report.
+    pub fn locked_provider(&self, repo: &Repo, name: &str) -> Option<Version> {
+        let lock =
+            Document::parse(Dialect::Hcl, read_text(repo.root(), &paths::join(&self.path, Self::LOCK_FILE)).ok()?)
+                .ok()?;
+        let provider = lock.body.blocks_of("provider").find(|block| paths::file_name(block.label()) == name)?;
+        Version::parse(provider.body.string("version")?)
     }
 
     /// The `provider` block with this name and alias.

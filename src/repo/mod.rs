@@ -93,6 +93,14 @@ impl Repo {
         &self.other_paths
     }
 
+    /// Those of [`Self::other_paths`] that are `path` or lie below it.
+    pub fn other_paths_at<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a String> {
+        let from = &self.other_paths[self.other_paths.partition_point(|other| other.as_str() < path)..];
+        from.iter()
+            .take_while(move |other| other.starts_with(path))
+            .filter(move |other| *other == path || paths::is_within(other, path))
+    }
+
     /// Every directory that holds Terraform configuration, in order.
     pub fn directories(&self) -> impl Iterator<Item = &Directory> {
         self.directories.iter().map(|directory| &**directory)

@@ -49,3 +49,8 @@ pub fn between(from: &str, to: &str) -> String {
     let way = [&vec![".."; from.len() - shared], &to[shared..]].concat().join("/");
     if way.is_empty() { ".".to_owned() } else { way }
 }
+
+/// Whether `path` lies below `directory`.
+pub fn is_within(path: &str, directory: &str) -> bool {
+    directory.is_empty() || path.strip_prefix(directory).is_some_and(|rest| rest.starts_with('/'))
+}

@@ -47,6 +47,12 @@ impl Repo {
         if is_secret { place.without_excerpt() } else { place }
     }
 
+    /// Like [`Self::place`], in a file that is not Terraform's.
+    pub fn place_in_text(&self, path: &str, text: &str, span: &Span) -> Place {
+        let place = Place::new(path, text, span.clone());
+        if self.ignores.contains(path) { place.without_excerpt() } else { place }
+    }
+
     fn secret_spans(&self, file: &File) -> Vec<Span> {
         let mut secrets: Vec<&Expr> = Vec::new();
         let is_sensitive = |name: &str| {

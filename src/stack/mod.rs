@@ -4,20 +4,22 @@
 
 mod cloud;
 pub mod facts;
+mod identity;
 pub mod names;
 mod references;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 pub use cloud::Cloud;
+pub use identity::Identity;
 use serde::Serialize;
 
 use crate::config::{Configuration, Inheritance, Scope};
 use crate::error::{Error, Result};
-use crate::repo::{Located, ModuleCall, Repo};
+use crate::repo::{Located, ModuleCall, Repo, paths};
 use crate::syntax::ast::Block;
-use crate::syntax::source::Source;
+use crate::syntax::source::{Source, SourceKind};
 use crate::syntax::version::Version;
 use crate::upgrade::{Framework, Release};
 
@@ -143,6 +145,39 @@ impl<'r> Stack<'r> {
 
     pub fn clusters(&self) -> impl Iterator<Item = &Module<'r>> {
         self.of_kind(Kind::Cluster)
+    }
+
+    /// The error for a repository that holds nothing of Kubestack's.
+    pub fn empty(&self) -> Error {
+        Error::new(format!("{} holds no Kubestack module", self.repo.root().display()))
+            .help("check --path, or start a repository with stackwright new")
+    }
+
+    /// The modules that each root module loads, by its directory.
+    pub fn by_root(&self) -> BTreeMap<&'r str, Vec<&Module<'r>>> {
+        let mut roots: BTreeMap<&str, Vec<&Module>> = BTreeMap::new();
+        for modules in self.modules.chunk_by(|a, b| a.call.directory.path == b.call.directory.path) {
+            for root in self.repo.roots_of(modules[0].call.directory) {
+                roots.entry(&root.path).or_default().extend(modules);
+            }
+        }
+        roots
+    }
+
+    /// Whether `module` runs kustomize: a service, an overlay, or a local module around one.
+    pub fn builds_manifests(&self, module: &Module) -> bool {
+        let builds =
+            |source: &Source| self.framework.service(source).is_some() || source.path == "kustomization/overlay";
+        module.call.source().is_some_and(|source| match source.kind {
+            SourceKind::Local => {
+                let inside = paths::resolve(&module.call.directory.path, source.path)
+                    .and_then(|path| self.repo.directory(&path));
+                inside.is_some_and(|it| {
+                    it.calls(self.repo).filter_map(|call| call.source()).any(|source| builds(&source))
+                })
+            }
+            _ => builds(&source),
+        })
     }
 
     pub fn cluster_of(&self, module: &Module) -> Option<&Module<'r>> {

@@ -11,6 +11,7 @@ mod json;
 pub mod layout;
 pub mod literal;
 pub mod pipeline;
+pub mod secret_reference;
 pub mod source;
 pub mod splice;
 pub mod template;

@@ -11,12 +11,12 @@ use super::{Applied, Framework, ModulePin, Release};
 use crate::change::{Draft, Edit};
 use crate::config::Scope;
 use crate::error::Result;
-use crate::repo::{self, Directory, Located, Repo, paths};
+use crate::repo::{Directory, Located, Repo, paths};
 use crate::syntax::ast::{Body, Entry, Expr};
 use crate::syntax::constraint::Constraint;
 use crate::syntax::source::Source;
 use crate::syntax::version::Version;
-use crate::syntax::{Dialect, Document, Splice, literal};
+use crate::syntax::{Dialect, Splice, literal};
 
 /// What one directory needs of one provider.
 struct Need {
@@ -206,13 +206,7 @@ pub fn may_be_below(scope: &Scope, name: &str, version: &Version) -> Truth {
         let range = Constraint::parse(&format!("{operator} {version}")).unwrap_or_default();
         constraints.iter().any(|constraint| constraint.lies_within(&range))
     };
-    let locked = || {
-        let text = repo::read_text(repo.root(), &paths::join(&root.path, ".terraform.lock.hcl")).ok()?;
-        let lock = Document::parse(Dialect::Hcl, text).ok()?;
-        let provider = lock.body.blocks_of("provider").find(|block| paths::file_name(block.label()) == name)?;
-        Version::parse(provider.body.string("version")?)
-    };
-    match locked() {
+    match root.locked_provider(repo, name) {
         _ if all_from("<") => Truth::Yes,
         Some(locked) => (locked < *version).into(),
         None if all_from(">=") => Truth::No,

@@ -4,6 +4,7 @@
 pub mod support;
 
 mod catalog;
+mod check;
 mod config;
 mod list;
 mod new;

@@ -5,28 +5,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::Remarks;
 use crate::catalog::{Catalog, Limit, Release, Service, Tool};
 use crate::error::{Error, Result};
-use crate::repo::{self, Directory, Located, Repo, paths};
+use crate::repo::{Directory, Located, Repo, paths};
 use crate::stack::{Kind, Module, Stack};
 use crate::syntax::ast::{Block, Expr};
 use crate::syntax::constraint::Constraint;
 use crate::syntax::version::Version;
-use crate::syntax::{Dialect, Document};
-
-const LOCK_FILE: &str = ".terraform.lock.hcl";
-
-/// The Terraform of the framework releases that are too old to have a release file: each row
-/// holds from its release on.
-const EARLY_TERRAFORM: [(&str, &str); 6] = [
-    ("0.17.1-beta.0", "1.2.5"),
-    ("0.16.3-beta.0", "1.1.9"),
-    ("0.16.0-beta.0", "1.0.11"),
-    ("0.14.1-beta.0", "0.15.1"),
-    ("0.14.0-beta.0", "0.15.0"),
-    ("0.1.0-alpha.0", "< 0.15.0"),
-];
 
 /// The limits of a stack, worked out once for each directory and framework release.
-pub(super) struct Limits<'s, 'r> {
+pub struct Limits<'s, 'r> {
     stack: &'s Stack<'r>,
     catalog: &'s Catalog,
     /// The positions of the modules that are about to move, whose present needs do not count.
@@ -88,10 +74,7 @@ pub(super) fn enforce(
 }
 
 fn of_framework(stack: &Stack, version: &Version) -> Option<Limit> {
-    let terraform = match stack.framework.release_at(version) {
-        Some(release) => release.terraform.as_ref()?.as_str(),
-        None => EARLY_TERRAFORM.iter().find(|(since, _)| Version::parse(since).as_ref() <= Some(version))?.1,
-    };
+    let terraform = stack.framework.release_at(version)?.terraform.as_ref()?.as_str();
     Some(Limit {
         tool: Tool::Terraform,
         allowed: Constraint::parse(terraform)?,
@@ -120,12 +103,9 @@ fn declared(repo: &Repo, directory: &Directory) -> Vec<Limit> {
     limits
 }
 
-/// The provider version in the lock file. One that cannot be read is Terraform's to report.
 fn locked(repo: &Repo, directory: &Directory) -> Option<Limit> {
-    let path = paths::join(&directory.path, LOCK_FILE);
-    let lock = Document::parse(Dialect::Hcl, repo::read_text(repo.root(), &path).ok()?).ok()?;
-    let provider = lock.body.blocks_of("provider").find(|block| block.label().ends_with("/kbst/kustomization"))?;
-    let allowed = Constraint::parse(provider.body.string("version")?)?;
+    let path = paths::join(&directory.path, Directory::LOCK_FILE);
+    let allowed = Constraint::parse(directory.locked_provider(repo, "kustomization")?.as_str())?;
     Some(Limit {
         tool: Tool::Provider,
         reason: format!("{path} holds {allowed}"),

@@ -11,6 +11,7 @@ use std::collections::{BTreeSet, HashSet};
 
 pub use add::{AddOptions, add};
 use indexmap::IndexMap;
+pub use limits::Limits;
 pub use list::{Entry, Installation, list, show};
 pub use remove::remove;
 pub use update::{Move, UpdateOptions, Updated, update};

@@ -22,7 +22,7 @@ pub struct Table {
     #[serde(default)]
     pub(super) add_arguments: IndexMap<String, String>,
     #[serde(default)]
-    pub(super) drop_environments: Vec<String>,
+    pub drop_environments: Vec<String>,
     /// By their names before the conversion.
     #[serde(default)]
     pub keys: IndexMap<String, Key>,
@@ -101,6 +101,18 @@ pub struct Output {
 }
 
 impl Key {
+    /// Whether `version`, a release before the conversion, reads it.
+    pub fn is_read_at(&self, version: &Version) -> bool {
+        !self.new
+            && self.since.as_ref().is_none_or(|since| since <= version)
+            && self.until.as_ref().is_none_or(|until| version < until)
+    }
+
+    /// Whether an empty value is what used to be the default, and so passes for a required one.
+    pub fn may_be_empty(&self) -> bool {
+        self.write && self.default.as_ref().is_some_and(super::target::is_empty)
+    }
+
     /// Whether the release just before the conversion reads it.
     pub(super) fn is_read_before(&self) -> bool {
         !self.new && self.until.is_none()

@@ -237,7 +237,7 @@ fn holds(condition: &Condition, subject: &Subject, key: &str) -> Result<bool, Fa
     }
 }
 
-fn is_empty(value: &Json) -> bool {
+pub fn is_empty(value: &Json) -> bool {
     match value {
         Json::String(text) => text.is_empty(),
         Json::Array(items) => items.is_empty(),
