@@ -3,12 +3,14 @@
 mod cache;
 mod http;
 mod location;
+mod program;
 
 use std::io::{self, Read};
 use std::time::Duration;
 
 pub use cache::Cache;
 pub use location::Location;
+pub use program::{Invocation, Program};
 
 use crate::error::{Error, Result};
 
@@ -16,7 +18,7 @@ const MAX_MEBIBYTES: u64 = 256;
 const MAX_BYTES: u64 = MAX_MEBIBYTES << 20;
 const DEFAULT_STALL_LIMIT: Duration = Duration::from_secs(60);
 
-/// How long a connection may go without progress: `STACKWRIGHT_TIMEOUT` seconds, or a minute.
+/// How long a connection or a program may go without progress: `STACKWRIGHT_TIMEOUT` seconds, or a minute.
 pub fn stall_limit() -> Result<Duration> {
     let Some(setting) = std::env::var_os("STACKWRIGHT_TIMEOUT").filter(|text| !text.is_empty()) else {
         return Ok(DEFAULT_STALL_LIMIT);
