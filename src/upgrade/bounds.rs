@@ -179,10 +179,11 @@ pub fn require_terraform(draft: &mut Draft, bound: &Constraint, modules: &[&Modu
         edits.extend(narrow(&written, bound, &[]));
         if written.is_empty() {
             let entry = literal::entry("required_version", &literal::string(&bound.to_string()));
-            match blocks
-                .iter()
-                .find(|it| it.file.dialect == Dialect::Hcl && it.node.body.blocks_of("backend").next().is_none())
-            {
+            match blocks.iter().find(|it| {
+                it.file.dialect == Dialect::Hcl
+                    && !root.is_override(it.file)
+                    && it.node.body.blocks_of("backend").next().is_none()
+            }) {
                 Some(block) => edits.extend(Edit::all(block.file, block.file.append(&block.node.body, &[entry]))),
                 None => {
                     let path = paths::join(&root.path, "versions.tf");
