@@ -26,7 +26,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// eks, gke, aks, multi-cloud or kind
+    /// eks, gke, aks, scaleway, multi-cloud or kind
     starter: String,
     /// A new or empty directory
     #[arg(value_name = "DIR")]
@@ -54,7 +54,7 @@ struct AnswerFlags {
     /// The cloud's region; on Azure, the location of the resource group
     #[arg(long)]
     region: Option<String>,
-    /// The Google Cloud project
+    /// The Google Cloud or Scaleway project
     #[arg(long, value_name = "ID")]
     project_id: Option<String>,
     /// The Azure resource group
@@ -63,7 +63,7 @@ struct AnswerFlags {
     /// The environments, production first [default: apps,ops]
     #[arg(long, value_name = "NAMES")]
     environment_names: Option<String>,
-    /// The Kubestack release [default: latest]
+    /// The Kubestack release, or next [default: latest; for scaleway, next]
     #[arg(long)]
     release: Option<String>,
     /// The pipeline: github, gitlab or none [default: github; for kind, none]

@@ -6,11 +6,12 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::answer::{Answer, Answers};
+use super::form::Form;
 use crate::error::{Error, Result};
 use crate::note::Note;
-use crate::stack::facts::{CloudFacts, Clouds, Nodes};
+use crate::stack::facts::{self, CloudFacts, Clouds, Nodes};
 use crate::stack::names::{self, NewCluster};
-use crate::stack::{self, Cloud};
+use crate::stack::{self, Cloud, Environments};
 use crate::syntax::version::Version;
 use crate::upgrade::{Framework, Release};
 
@@ -34,6 +35,9 @@ impl<'a> Defaults<'a> {
 #[derive(Serialize)]
 pub struct NewStack {
     pub clusters: IndexMap<Cloud, NewCluster>,
+    form: Form,
+    /// The image with its tag.
+    image: String,
     providers: BTreeMap<String, Provider>,
     #[serde(skip)]
     pub warnings: Vec<Note>,
@@ -56,10 +60,14 @@ impl NewStack {
         let environments = required(answers, "environment_names")?.items();
         names::check_environments(&environments)?;
 
+        let framework = stack::kubestack()?;
+        let release = release(framework, &required(answers, "release")?.to_string())?;
+
         let (mut clusters, mut warnings) = (IndexMap::new(), Vec::new());
         for name in required(answers, "clouds")?.items() {
             let unknown = || Error::unknown("cloud", &name, clouds.keys().map(|cloud| cloud.short_name()));
             let (&cloud, facts) = clouds.iter().find(|(cloud, _)| cloud.short_name() == name).ok_or_else(unknown)?;
+            facts.check_release(cloud, framework, release, "give --release")?;
             let cluster = cluster(answers, cloud, facts)?;
             cluster.check(facts, &base_domain, &environments)?;
             warnings.extend(cluster.region_warning(facts).map(|text| Note::new("unknown-region", text)));
@@ -74,13 +82,15 @@ impl NewStack {
             return Err(Error::new("there must be at least one cloud").help("name one with --set clouds=CLOUD"));
         }
 
-        let framework = stack::kubestack()?;
-        let release = release(framework, &required(answers, "release")?.to_string())?;
         answers.insert("release".to_owned(), Answer::Text(release.version.to_string()));
         let bounds = clusters.values().flat_map(|cluster| framework.provider_bounds(&release.version, &cluster.module));
         let providers = bounds
             .map(|bound| (bound.name.clone(), Provider { source: bound.source(), version: bound.version.to_string() }));
-        Ok(Self { providers: providers.collect(), clusters, warnings })
+        let providers = providers.collect();
+        let image = release.image(framework.images().next().unwrap_or_default());
+        let image = format!("{image}:{}{}", release.reference(), facts::image_suffix(clusters.keys().copied()));
+        let environments = Environments { base: environments[0].clone(), names: environments };
+        Ok(Self { form: Form::new(framework, release, &environments)?, image, providers, clusters, warnings })
     }
 }
 
@@ -95,12 +105,7 @@ fn release<'f>(framework: &'f Framework, name: &str) -> Result<&'f Release> {
             Error::new(format!("there is no starter for {name}")).help(format!("use {OLDEST_RELEASE} or later"))
         );
     }
-    let release = framework.target(name)?;
-    if !release.is_tagged() {
-        return Err(Error::new(format!("there is no starter for {name}"))
-            .help(format!("start from {}", framework.newest()?.version)));
-    }
-    Ok(release)
+    framework.target(name)
 }
 
 fn cluster(answers: &Answers, cloud: Cloud, facts: &CloudFacts) -> Result<NewCluster> {
@@ -119,17 +124,18 @@ fn cluster(answers: &Answers, cloud: Cloud, facts: &CloudFacts) -> Result<NewClu
             max: count(answers, &own("max"))?,
         })
     });
-    let only_on = |owner: Cloud, key: &str| answers.get(key).filter(|_| cloud == owner).map(Answer::to_string);
+    let optional = |key: &str| answers.get(&own(key)).or(answers.get(key)).map(Answer::to_string);
+    // Scaleway's provider has the IDs from its credentials, unless they are given.
+    let only_on = |owners: &[Cloud], key: &str| {
+        optional(key).filter(|text| owners.contains(&cloud) && !(cloud == Cloud::Scaleway && text.is_empty()))
+    };
     Ok(NewCluster {
-        name: names::module_name(cloud, &name_prefix, &region),
-        cloud,
-        module: format!("{}/cluster", cloud.directory()),
         zones: zones.unwrap_or_else(|| facts.default_zones(&region)),
         nodes: nodes.transpose()?,
-        project_id: only_on(Cloud::Gke, "project_id"),
-        resource_group: only_on(Cloud::Aks, "resource_group"),
-        name_prefix,
-        region,
+        project_id: only_on(&[Cloud::Gke, Cloud::Scaleway], "project_id"),
+        organization_id: only_on(&[Cloud::Scaleway], "organization_id"),
+        resource_group: only_on(&[Cloud::Aks], "resource_group"),
+        ..NewCluster::new(cloud, name_prefix, region)
     })
 }
 

@@ -1,8 +1,10 @@
 //! Starters: their questions, the files they render, and the record of both in a repository.
 
 pub mod answer;
+pub mod form;
 pub mod kubestack;
 pub mod lock;
 pub mod question;
 pub mod settings;
 pub mod starter;
+mod templates;

@@ -1,12 +1,15 @@
 //! What is known about each cloud: defaults for a new cluster, limits, regions and zones.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::Cloud;
 use crate::embedded;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::syntax::toml;
+use crate::upgrade::{Framework, Release};
 
 pub type Clouds = IndexMap<Cloud, CloudFacts>;
 
@@ -15,6 +18,9 @@ pub type Clouds = IndexMap<Cloud, CloudFacts>;
 pub struct CloudFacts {
     /// What stands between a cluster's name and the base domain.
     pub dns_label: String,
+    /// The first release that has the cloud's module, and the last.
+    first_release: Option<String>,
+    last_release: Option<String>,
     pub defaults: Option<Nodes>,
     pub name_limit: Limit,
     pub dns_name_limit: Limit,
@@ -53,7 +59,22 @@ pub fn load() -> Result<Clouds> {
     toml::parse(PATH, embedded::text(PATH).unwrap_or_default())
 }
 
+/// How the image's tag ends: each cloud has an image of its own, and one without a suffix serves all.
+pub fn image_suffix(clouds: impl IntoIterator<Item = Cloud>) -> String {
+    let clouds = BTreeSet::from_iter(clouds);
+    clouds.first().filter(|_| clouds.len() == 1).map(|only| format!("-{}", only.short_name())).unwrap_or_default()
+}
+
 impl CloudFacts {
+    /// Checks that `release` has a module for `cloud`. The help is `remedy`, followed by a release that has.
+    pub fn check_release(&self, cloud: Cloud, framework: &Framework, release: &Release, remedy: &str) -> Result<()> {
+        let [first, last] = [&self.first_release, &self.last_release].map(|name| framework.find(name.as_deref()?));
+        let too_old = first.filter(|first| release.version < first.version);
+        let Some(nearest) = too_old.or(last.filter(|last| release.version > last.version)) else { return Ok(()) };
+        Err(Error::new(format!("Kubestack {} has no module for {}", release.version, cloud.directory()))
+            .help(format!("{remedy} {}", nearest.version)))
+    }
+
     /// The zones of `region`. For an unknown region, those that most regions have.
     pub fn default_zones(&self, region: &str) -> Vec<String> {
         let zones = self.other_zones.get(region).unwrap_or(&self.zones);

@@ -24,11 +24,12 @@ pub struct NewCluster {
     #[serde(flatten)]
     pub nodes: Option<Nodes>,
     pub project_id: Option<String>,
+    pub organization_id: Option<String>,
     pub resource_group: Option<String>,
-}
-
-pub fn module_name(cloud: Cloud, name_prefix: &str, region: &str) -> String {
-    format!("{}_{name_prefix}_{region}", cloud.short_name())
+    /// The expression for its base domain.
+    pub base_domain: String,
+    /// Whether the stack already configures the cloud's provider without an alias.
+    pub has_default_provider: bool,
 }
 
 /// Checks a name that becomes part of a DNS label.
@@ -59,6 +60,24 @@ pub fn check_environments(environments: &[String]) -> Result<()> {
 }
 
 impl NewCluster {
+    /// The first of its stack, so far without zones and nodes.
+    pub fn new(cloud: Cloud, name_prefix: String, region: String) -> Self {
+        Self {
+            name: format!("{}_{name_prefix}_{region}", cloud.short_name()),
+            cloud,
+            module: format!("{}/cluster", cloud.directory()),
+            name_prefix,
+            region,
+            zones: Vec::new(),
+            nodes: None,
+            project_id: None,
+            organization_id: None,
+            resource_group: None,
+            base_domain: "var.base_domain".to_owned(),
+            has_default_provider: false,
+        }
+    }
+
     /// Checks every value, and the names that the cluster would get in each environment.
     pub fn check(&self, facts: &CloudFacts, base_domain: &str, environments: &[String]) -> Result<()> {
         check_name("name prefix", &self.name_prefix)?;
@@ -67,9 +86,8 @@ impl NewCluster {
         if let Some(nodes) = &self.nodes {
             check_nodes(nodes, facts)?;
         }
-        if let Some(project_id) = &self.project_id {
-            check_project_id(project_id)?;
-        }
+        let check_id = if self.cloud == Cloud::Scaleway { check_uuid } else { check_project_id };
+        self.project_id.iter().chain(&self.organization_id).try_for_each(|id| check_id(id))?;
         if let Some(resource_group) = &self.resource_group {
             check_resource_group(resource_group)?;
         }
@@ -187,6 +205,13 @@ fn check_project_id(project_id: &str) -> Result<()> {
         _ => project_id,
     };
     check_name("project ID", name)
+}
+
+fn check_uuid(id: &str) -> Result<()> {
+    if id.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && id.chars().all(|c| c == '-' || c.is_ascii_hexdigit()) {
+        return Ok(());
+    }
+    Err(invalid("Scaleway ID", id).help("give the UUID that the console shows"))
 }
 
 fn check_resource_group(name: &str) -> Result<()> {

@@ -1,21 +1,16 @@
 //! Tera, with a filter for each language that a value can be written into.
 
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tera::{Context, Kwargs, State, Tera};
 
 use super::literal;
-use crate::embedded;
 use crate::error::{Error, Result};
 
-/// The embedded `templates/`, each by its path from there, and any that are added.
+/// Templates by name.
 pub struct Templates(Tera);
 
 impl Templates {
-    /// Every embedded template.
-    pub fn embedded() -> Result<Self> {
-        Self::with(embedded::below("templates").map(|(name, file)| (name, file.text)))
-    }
-
     /// Only `templates`, given as name and text, which may include each other.
     pub fn with<'a>(templates: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {
         let mut tera = Tera::new();
@@ -30,8 +25,25 @@ impl Templates {
         // JSON is YAML, and is never read as another type.
         filter("yaml", serde_json::Value::to_string);
         filter("shell", |value| shell_words::quote(&plain(value)).into_owned());
-        tera.add_raw_templates(templates).map_err(failure)?;
-        Ok(Self(tera))
+        Self(tera).and(templates)
+    }
+
+    /// These and `templates`, whose filters must be known by now.
+    pub fn and<'a>(mut self, templates: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {
+        self.0.add_raw_templates(templates).map_err(failure)?;
+        Ok(self)
+    }
+
+    /// Adds a filter of text, whose named arguments are the fields of `A`.
+    pub fn filter<A: DeserializeOwned + 'static>(
+        mut self,
+        name: &'static str,
+        filter: fn(&str, A) -> Result<String>,
+    ) -> Self {
+        self.0.register_filter(name, move |text: &str, arguments: Kwargs, _: &State| {
+            filter(text, arguments.deserialize()?).map_err(tera::Error::message)
+        });
+        self
     }
 
     pub fn add(&mut self, name: &str, text: &str) -> Result<()> {

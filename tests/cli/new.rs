@@ -1,6 +1,7 @@
 //! `new`: what it writes, and what it leaves in git.
 
 mod files;
+mod next;
 mod pipelines;
 mod refusals;
 

@@ -13,6 +13,8 @@ fn each_starter(flags: &str, check: impl Fn(&Project)) {
         "gke . --region europe-west1 --project-id acme-infra",
         "aks . --region westus --resource-group rg",
         "multi-cloud . --project-id acme-infra --resource-group rg",
+        "multi-cloud . --project-id acme-infra --resource-group rg --set clouds=eks,gke,aks,scw --release next",
+        "scaleway . --region fr-par",
         "kind .",
     ] {
         for environments in ["apps", "apps,ops", "prod,staging,null"] {
@@ -78,4 +80,17 @@ fn deploying_applies_the_workspace_once_a_backend_is_set() {
     let (_project, run) = deploy("terraform {\n  backend \"inmem\" {}\n}", terraform);
 
     run.ok().says("ran workspace select ops ran workspace new ops ran apply -lock-timeout=10m -auto-approve");
+}
+
+#[test]
+fn deploying_uses_opentofu_where_there_is_no_terraform() {
+    let project = Project::new();
+    project.run("new kind .").ok();
+    project.write("bin/tofu", "#!/bin/sh\necho \"tofu $*\"\nexit 7\n");
+    project.write("bin/dirname", "#!/bin/sh\necho scripts\n");
+    project.tool("chmod +x bin/tofu bin/dirname");
+
+    let run = Run::of(project.program("sh").args(["-c", r#"PATH="$PWD/bin" scripts/deploy.sh plan ops"#]));
+
+    run.exits(7).says("tofu init");
 }

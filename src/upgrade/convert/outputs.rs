@@ -133,7 +133,7 @@ impl<'a> Reader<'a> {
     ) -> Result<Option<String>, String> {
         let text = self.file.source(&expr.span);
         if !output.is_configuration {
-            return Ok(output.wrap.as_ref().map(|wrap| wrap.replace("{reference}", text)));
+            return Ok(output.wrapped(text));
         }
         let output = self.output_name(expr).map_or("", |(name, _)| name);
         let Some(name) = keys.first().and_then(Expr::as_str) else {

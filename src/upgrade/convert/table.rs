@@ -100,6 +100,12 @@ pub struct Output {
     pub wrap: Option<String>,
 }
 
+impl Output {
+    pub fn wrapped(&self, reference: &str) -> Option<String> {
+        self.wrap.as_ref().map(|wrap| wrap.replace("{reference}", reference))
+    }
+}
+
 impl Key {
     /// Whether `version`, a release before the conversion, reads it.
     pub fn is_read_at(&self, version: &Version) -> bool {
@@ -124,6 +130,11 @@ impl Table {
     pub fn key(&self, name: &str) -> Option<(&str, &Key)> {
         let by_alias = || self.keys.iter().find(|(_, key)| key.aliases.iter().any(|alias| alias == name));
         self.keys.get_key_value(name).or_else(by_alias).map(|(name, key)| (name.as_str(), key))
+    }
+
+    /// `reference`, which reads the output called `name`, with the repair that it needs after the conversion.
+    pub fn read_output(&self, name: &str, reference: &str) -> String {
+        self.outputs.get(name).and_then(|output| output.wrapped(reference)).unwrap_or_else(|| reference.to_owned())
     }
 
     /// Where the key called `name` is after the conversion.

@@ -1,0 +1,41 @@
+//! What the modules of one stack have in common, for the templates that write another.
+
+use serde::Serialize;
+
+use crate::config::Value;
+use crate::error::{Error, Result};
+use crate::stack::Environments;
+use crate::syntax::literal;
+use crate::upgrade::{Framework, Release};
+
+#[derive(Serialize)]
+pub struct Form {
+    /// What stands before a module's path in its source, and what after.
+    pub origin: String,
+    pub query: String,
+    /// Whether modules take typed configuration.
+    pub is_typed: bool,
+    /// The base environment and the others, as keys in HCL.
+    base: String,
+    heirs: Vec<String>,
+    /// The expression that names the base, unless that is the default one.
+    base_key: Option<String>,
+}
+
+impl Form {
+    /// With sources in their shortest spelling.
+    pub fn new(framework: &Framework, release: &Release, environments: &Environments) -> Result<Self> {
+        let incomplete = || Error::bug("Kubestack's data names no module or no inheritance");
+        let Environments { names, base } = environments;
+        let key = |name: &String| if name == Value::WORKSPACE { name.clone() } else { literal::key(name) };
+        let base_key = if base == Value::WORKSPACE { "terraform.workspace".to_owned() } else { literal::string(base) };
+        Ok(Self {
+            origin: format!("{}//", framework.addresses().next().ok_or_else(incomplete)?),
+            query: format!("?ref={}", release.reference()),
+            is_typed: framework.is_converted_at(&release.version),
+            base: key(base),
+            heirs: names.iter().filter(|name| *name != base).map(key).collect(),
+            base_key: (*base != framework.inheritance_at(None).ok_or_else(incomplete)?.base).then_some(base_key),
+        })
+    }
+}
