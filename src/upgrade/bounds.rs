@@ -22,8 +22,8 @@ use crate::syntax::{Dialect, Splice, literal};
 struct Need {
     source: String,
     version: Constraint,
-    /// Only a root module is given a constraint where it has none.
-    is_root: bool,
+    /// Whether it is given a constraint where it has none, as a root module is.
+    declares: bool,
 }
 
 /// Applies the bounds in force at `release`, where an upgrade of `pins` ends. Those of the releases
@@ -66,7 +66,7 @@ pub fn enforce(
 /// Gives the root module in `directory` a constraint within each of `bounds`.
 pub fn require(draft: &mut Draft, directory: &str, bounds: &[&ProviderBound]) -> Result<()> {
     bounds.iter().try_for_each(|bound| {
-        let need = Need { source: bound.source(), version: bound.version.clone(), is_root: true };
+        let need = Need { source: bound.source(), version: bound.version.clone(), declares: true };
         constrain(draft, directory, &bound.name, &need, &[]).map(drop)
     })
 }
@@ -92,9 +92,10 @@ fn needs(
                 continue;
             }
             for (place, is_root) in places.clone() {
+                let declares = is_root || bound.declare;
                 let need = needs.entry(place.path.clone()).or_default().entry(bound.name.clone());
                 let need =
-                    need.or_insert_with(|| Need { source: bound.source(), version: bound.version.clone(), is_root });
+                    need.or_insert_with(|| Need { source: bound.source(), version: bound.version.clone(), declares });
                 if !need.version.lies_within(&bound.version) {
                     need.version = need.version.intersection(&bound.version).unwrap_or_else(|| bound.version.clone());
                 }
@@ -120,7 +121,7 @@ fn constrain(
     };
     let mut edits = narrow(&found.constraints, &need.version, earlier);
 
-    if found.constraints.is_empty() && need.is_root {
+    if found.constraints.is_empty() && need.declares {
         let requirement = json!({ "source": need.source, "version": need.version });
         let block = |name: &str, inner: String| format!("{name} {}", literal::braces([inner]));
         let entry = literal::entry(name, &literal::value(&requirement));
@@ -209,8 +210,8 @@ pub fn may_be_below(scope: &Scope, name: &str, version: &Version) -> Truth {
     };
     match root.locked_provider(repo, name) {
         _ if all_from("<") => Truth::Yes,
+        _ if all_from(">=") => Truth::No,
         Some(locked) => (locked < *version).into(),
-        None if all_from(">=") => Truth::No,
         None => Truth::Maybe,
     }
 }

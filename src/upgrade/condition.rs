@@ -41,6 +41,8 @@ pub enum Condition {
     InBlock(String, Box<Condition>),
     /// The provider with this name may be installed in a version below this one.
     ProviderBelow(String, Version),
+    /// Whether an environment writes `null` for a key that is not `null` in the base.
+    NullOverride(bool),
     /// All hold for one and the same key of a wildcard, such as one environment.
     All(Vec<Condition>),
     Any(Vec<Condition>),
@@ -76,6 +78,13 @@ impl Condition {
                 any(&mut blocks.map(|block| condition.holds(&subject.of_block(block), &Selector::default())))
             }
             Self::ProviderBelow(name, version) => bounds::may_be_below(&subject.scope, name, version),
+            Self::NullOverride(wanted) => {
+                if *wanted {
+                    null_override(subject)
+                } else {
+                    !null_override(subject)
+                }
+            }
             Self::Any(conditions) => any(&mut conditions.iter().map(|it| it.holds(subject, within))),
             Self::Not(condition) => !condition.holds(subject, within),
             Self::All(conditions) => {
@@ -105,9 +114,21 @@ impl Condition {
             Self::At(selector, _) => selector.within(within).up_to_wildcard(),
             Self::All(conditions) | Self::Any(conditions) => conditions.iter().find_map(|it| it.first_wildcard(within)),
             Self::Not(condition) => condition.first_wildcard(within),
-            Self::PathExists(_) | Self::InBlock(..) | Self::ProviderBelow(..) => None,
+            Self::PathExists(_) | Self::InBlock(..) | Self::ProviderBelow(..) | Self::NullOverride(_) => None,
         }
     }
+}
+
+fn null_override(subject: &Subject) -> Truth {
+    let configuration = match subject.inheritance.map(|inheritance| inheritance.read(&subject.written)) {
+        Some(Ok(configuration)) => configuration,
+        Some(Err(Some(_))) => return Truth::Maybe,
+        _ => return Truth::No,
+    };
+    let base = configuration.written.get(&configuration.base).and_then(Value::as_map);
+    let environments = configuration.written.members.iter().filter_map(|environment| environment.value.as_map());
+    let mut nulls = environments.flat_map(|keys| &keys.members).filter(|member| member.value.is_null());
+    nulls.any(|member| !base.and_then(|base| base.get(&member.key)).is_some_and(Value::is_null)).into()
 }
 
 impl Test {
@@ -172,6 +193,7 @@ struct Written {
     provider: Option<String>,
     below: Option<Version>,
     path_exists: Option<String>,
+    null_override: Option<bool>,
     all: Option<Vec<Condition>>,
     any: Option<Vec<Condition>>,
     not: Option<Box<Condition>>,
@@ -192,6 +214,7 @@ impl TryFrom<Written> for Condition {
         let others = [
             written.path_exists.map(Self::PathExists),
             written.provider.zip(written.below).map(|(name, version)| Self::ProviderBelow(name, version)),
+            written.null_override.map(Self::NullOverride),
             written.all.map(Self::All),
             written.any.map(Self::Any),
             written.not.map(Self::Not),
@@ -203,7 +226,7 @@ impl TryFrom<Written> for Condition {
             _ => {
                 return Err(
                     "a condition is `at` with one of equals, not_equals, present, absent, matches and written, \
-                            or `provider` with `below`, or one of path_exists, all, any and not"
+                            or `provider` with `below`, or one of path_exists, null_override, all, any and not"
                         .to_owned(),
                 );
             }

@@ -39,6 +39,9 @@ pub struct ProviderBound {
     /// Enforced only by an upgrade that crosses this release, and not from here on.
     #[serde(default)]
     pub(super) once: bool,
+    /// A local module needs the declaration too, as it does when a patch makes it use the provider.
+    #[serde(default)]
+    pub(super) declare: bool,
 }
 
 impl ProviderBound {
