@@ -9,6 +9,7 @@ mod config;
 mod list;
 mod new;
 mod next;
+mod releases;
 mod undo;
 mod upgrade;
 mod writer;

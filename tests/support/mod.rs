@@ -3,6 +3,7 @@
 pub mod example;
 pub mod samples;
 pub mod server;
+pub mod state_moves;
 
 use std::collections::BTreeMap;
 use std::fs;

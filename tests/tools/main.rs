@@ -5,3 +5,5 @@ pub mod support;
 
 mod format;
 mod starters;
+
+mod state_moves;
