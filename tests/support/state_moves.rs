@@ -5,6 +5,10 @@ use super::samples::{configuration, module};
 
 const OBJECTS: &str = "module.cluster.module.cluster_services.kustomization_resource.current";
 
+/// What `terraform init` leaves once the files are at v0.15.0.
+pub const INSTALLED_MODULES: (&str, &str) =
+    (".terraform/modules/modules.json", r#"{"Modules":[{"Key":"eks_custom_manifests","Source":"./m","Dir":"m"}]}"#);
+
 /// Each object's old ID, its group and its new ID.
 const IDS: [(&str, &str, &str); 8] = [
     ("~G_v1_Namespace|~X|web", "p0", "_/Namespace/_/web"),

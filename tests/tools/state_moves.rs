@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use regex_lite::Regex;
 use serde_json::{Value, json};
 
-use crate::support::state_moves::{addresses, clusters, script};
+use crate::support::state_moves::{INSTALLED_MODULES, addresses, clusters, script};
 use crate::support::{Project, Run};
 
 /// A directory whose state has an empty object at each of `addresses`.
@@ -26,6 +26,7 @@ fn workspace(addresses: &[String]) -> Project {
     });
     let state = json!({ "version": 4, "serial": 1, "lineage": "test", "resources": resources.collect::<Vec<_>>() });
     let project = Project::with([("terraform.tfstate", state.to_string())]);
+    project.write(INSTALLED_MODULES.0, INSTALLED_MODULES.1);
     project.write("bin/terraform", "#!/bin/sh\nexec tofu \"$@\"\n");
     std::fs::set_permissions(project.path("bin/terraform"), PermissionsExt::from_mode(0o755)).unwrap();
     project

@@ -1,11 +1,12 @@
 //! The scripts that gates print, run against a stand-in for Terraform.
 
-use crate::support::state_moves::{addresses, clusters, script};
+use crate::support::state_moves::{INSTALLED_MODULES, addresses, clusters, script};
 use crate::support::{Project, Run};
 
 /// A directory with a state of these addresses.
 fn workspace(addresses: &[impl AsRef<str>]) -> Project {
-    Project::with([("state", addresses.iter().map(|it| format!("{}\n", it.as_ref())).collect::<String>())])
+    let state: String = addresses.iter().map(|it| format!("{}\n", it.as_ref())).collect();
+    Project::with([("state", &*state), INSTALLED_MODULES])
 }
 
 fn run(workspace: &Project, script: &str) -> Run {
@@ -40,6 +41,21 @@ fn v0_15_stops_at_a_failure_and_finishes_when_run_again() {
         run(&workspace, &script).ok();
         assert_eq!(state(&workspace), after);
     }
+}
+
+#[test]
+fn nothing_moves_before_terraform_has_installed_the_new_release() {
+    let project = clusters("v0.14.1-beta.0");
+    let workspace = workspace(&addresses().0);
+    let before = state(&workspace);
+    workspace.write(INSTALLED_MODULES.0, "{}");
+    workspace.write(
+        ".terraform.lock.hcl",
+        "provider \"registry.terraform.io/kbst/kustomization\" {\n  version = \"0.6.0\"\n}\n",
+    );
+    run(&workspace, &script(&project, "manifests-move")).exits(1).says("init -upgrade first");
+    run(&workspace, &script(&clusters("v0.17.1-beta.0"), "kustomization-ids")).exits(1).says("init -upgrade first");
+    assert_eq!(state(&workspace), before);
 }
 
 #[test]
