@@ -188,7 +188,13 @@ impl Framework {
 
     /// Like [`Self::find`], for a release to end on: one marked `avoid` is refused.
     pub fn target(&self, name: &str) -> Result<&Release> {
-        let known = self.releases.iter().rev().map(|release| release.version.as_str());
+        let mut known: Vec<&Version> = self.releases.iter().rev().map(|release| &release.version).collect();
+        // By spelling alone, v0.9.2 is as close to a mistyped v0.19.2 as v0.19.2 is.
+        if let Some(meant) = Version::parse(name).filter(|meant| known.iter().any(|it| it.numbers() == meant.numbers()))
+        {
+            known.retain(|it| it.numbers() == meant.numbers());
+        }
+        let known = known.into_iter().map(Version::as_str);
         let release =
             self.find(name).ok_or_else(|| Error::unknown(&format!("release of {}", self.name), name, known))?;
         let Some(reason) = &release.avoid else { return Ok(release) };

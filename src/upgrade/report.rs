@@ -18,7 +18,7 @@ pub struct Report {
     pub patches: Vec<Applied>,
     #[serde(skip)]
     pub notes: Vec<Note>,
-    /// The gates that were passed. What they ask is still to be done.
+    /// The gates that were passed.
     pub accepted: Vec<Gate>,
     /// The gates that are still ahead, in order.
     #[serde(skip)]
@@ -69,6 +69,11 @@ impl Gate {
 }
 
 impl Report {
+    /// The accepted gates whose steps are still to be done. Accepting a stop says that its steps are done.
+    pub fn open_steps(&self) -> impl Iterator<Item = &Gate> {
+        self.accepted.iter().filter(|gate| gate.kind != GateKind::Stop)
+    }
+
     /// Adds `applied`, joined to an earlier one with its id.
     pub(super) fn add_patch(&mut self, mut applied: Applied) {
         if let Some(known) = self.patches.iter().position(|known| known.id == applied.id) {

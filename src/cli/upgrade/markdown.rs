@@ -68,7 +68,7 @@ fn report(report: &Report) -> String {
     section(
         &mut text,
         "Before merging",
-        report.accepted.iter().map(gate).chain(notes).chain(report.to.is_some().then_some(plan)),
+        report.open_steps().map(gate).chain(notes).chain(report.to.is_some().then_some(plan)),
     );
     section(&mut text, &format!("Gates on the way to {}", escaped(&report.target)), report.gates.iter().map(gate));
     text

@@ -79,7 +79,7 @@ impl Args {
         }
 
         session.tell(&reports.iter().map(|report| summary::changes(report, writes)).collect::<String>());
-        let accepted = reports.iter().flat_map(|report| &report.accepted).map(|gate| Note::new(&gate.id, &gate.text));
+        let accepted = reports.iter().flat_map(Report::open_steps).map(|gate| Note::new(&gate.id, &gate.text));
         let notes: Vec<Note> = reports.iter().flat_map(|report| report.notes.clone()).chain(accepted).collect();
         let gates: Vec<&Gate> = reports.iter().flat_map(|report| &report.gates).collect();
         session.report(&plan, &notes, json!({ "gates": gates, "continue": command, "frameworks": reports }));

@@ -59,7 +59,7 @@ pub fn next_steps(reports: &[Report], changed: bool, every_gate: bool, continuat
     for report in reports {
         let (shown, later) = report.gates.split_at(if every_gate { report.gates.len() } else { report.blocking });
         text.extend(shown.iter().map(|it| format!("\n{}", gate(it))));
-        let scripts = report.accepted.iter().chain(shown).filter_map(|gate| Some((gate.script.as_ref()?, &gate.id)));
+        let scripts = report.open_steps().chain(shown).filter_map(|gate| Some((gate.script.as_ref()?, &gate.id)));
         for (script, id) in scripts.collect::<indexmap::IndexMap<_, _>>() {
             let _ = writeln!(text, "\n{BOLD}The script for {id}{BOLD:#} (also in --json and --report):\n\n{script}");
         }

@@ -53,7 +53,7 @@ fn a_state_that_may_hold_new_ids_is_not_sent_back_to_an_old_provider() {
 fn ids_move_once_even_if_the_lock_file_was_not_committed_again() {
     let project = gke().locked("0.4.3").at("v0.14.1-beta.0");
     project.run("upgrade --accept manifests-move --accept ingress-load-balancer").exits(3);
-    project.run("upgrade --to v0.17.1 --accept applied-v0.15.0").ok();
+    project.run("upgrade --to v0.17.1 --accept applied-v0.15.0").ok().never_says("terraform state mv");
     assert!(words(&project).contains("\">= 0.8.0, < 0.9.0\""));
     project.run("upgrade --to v0.18.0").ok().never_says("kustomization-ids");
 }
