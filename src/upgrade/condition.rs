@@ -105,7 +105,7 @@ impl Condition {
             Self::At(selector, _) => selector.overlaps(&Selector::of([name])),
             Self::All(conditions) | Self::Any(conditions) => conditions.iter().any(|it| it.tests(name)),
             Self::Not(condition) => condition.tests(name),
-            Self::PathExists(_) | Self::InBlock(..) | Self::ProviderBelow(..) => false,
+            Self::PathExists(_) | Self::InBlock(..) | Self::ProviderBelow(..) | Self::NullOverride(_) => false,
         }
     }
 
