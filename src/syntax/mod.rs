@@ -17,6 +17,7 @@ pub mod splice;
 pub mod template;
 pub mod toml;
 pub mod version;
+pub mod yaml;
 
 pub use document::{Dialect, Document, SyntaxError};
 pub use splice::Splice;
