@@ -29,6 +29,38 @@ impl Removal {
         self.add(directory, block.file, block.node.span.clone(), (block.node.label(), alias));
     }
 
+    /// Removes a provider with an alias, unless something that stays so far names it.
+    pub fn provider_if_unused(&mut self, repo: &Repo, directory: &Directory, block: Located<Block>) {
+        let address = block.node.body.string("alias").map(|alias| (block.node.label(), alias));
+        let mut is_used = false;
+        for file in directory.files(repo) {
+            file.body.walk(&mut |expr| is_used |= expr.as_provider() == address && !self.takes(file, &expr.span));
+        }
+        if !is_used {
+            self.provider(directory, block);
+        }
+    }
+
+    /// Removes the `chosen` entries of `required_providers`, and the blocks that hold nothing else.
+    pub fn requirements(&mut self, terraform: Located<Block>, chosen: impl Fn(&Entry) -> bool) {
+        let Block { body: outer, span, .. } = terraform.node;
+        for required in outer.blocks_of("required_providers") {
+            let entries: Vec<Span> = required.body.entries.iter().filter(|it| chosen(it)).map(Entry::span).collect();
+            let spans = match entries.len() {
+                0 => continue,
+                count if count < required.body.entries.len() => entries,
+                _ if outer.entries.len() + outer.blocks.len() > 1 => vec![required.span.clone()],
+                _ => vec![span.clone()],
+            };
+            self.spans.entry(terraform.file.id).or_default().extend(spans);
+        }
+    }
+
+    /// Whether `span` of `file` is part of what goes.
+    pub fn takes(&self, file: &File, span: &Span) -> bool {
+        self.spans.get(&file.id).is_some_and(|going| going.iter().any(|it| it.contains(&span.start)))
+    }
+
     /// Removes a local, and its `locals` block if that holds nothing else.
     pub fn local(&mut self, directory: &Directory, local: Located<Entry>) {
         let is_alone = |block: &&Block| matches!(&block.body.entries[..], [only] if std::ptr::eq(only, local.node));
@@ -49,7 +81,9 @@ impl Removal {
     }
 
     fn add(&mut self, directory: &Directory, file: &File, span: Span, (root, name): (&str, &str)) {
-        self.spans.entry(file.id).or_default().push(span);
+        if !self.takes(file, &span) {
+            self.spans.entry(file.id).or_default().push(span);
+        }
         self.addresses.insert((directory.path.clone(), root.to_owned(), name.to_owned()));
     }
 
@@ -86,7 +120,6 @@ impl Removal {
         let mut dangling: Vec<(&File, &Expr, String)> = Vec::new();
         for directory in repo.directories() {
             for file in directory.files(repo) {
-                let going = self.spans.get(&file.id).map_or(&[][..], Vec::as_slice);
                 // A `removed` block is how Terraform is told of a module that is gone.
                 for block in file.body.blocks.iter().filter(|block| block.kind != "removed") {
                     block.body.walk(&mut |expr| {
@@ -96,7 +129,7 @@ impl Removal {
                         else {
                             return;
                         };
-                        if !going.iter().any(|span| span.contains(&expr.span.start)) {
+                        if !self.takes(file, &expr.span) {
                             dangling.push((file, expr, format!("{root}.{name}")));
                         }
                     });

@@ -1,5 +1,6 @@
 //! Arguments, prompts and output. This is the only code that prints.
 
+mod add;
 mod catalog;
 mod check;
 mod config;
@@ -7,6 +8,7 @@ pub mod edit;
 mod list;
 pub mod new;
 mod output;
+mod remove;
 mod table;
 mod undo;
 mod upgrade;
@@ -37,6 +39,8 @@ enum Command {
     New(Box<new::Args>),
     Upgrade(upgrade::Args),
     Catalog(catalog::Args),
+    Add(Box<add::Args>),
+    Remove(remove::Args),
     List(list::Args),
     Config(config::Args),
     Check(check::Args),
@@ -76,6 +80,8 @@ impl Command {
             Self::New(args) => args.run(ui),
             Self::Upgrade(args) => args.run(ui),
             Self::Catalog(args) => args.run(ui),
+            Self::Add(args) => args.run(ui),
+            Self::Remove(args) => args.run(ui),
             Self::List(args) => args.run(ui),
             Self::Config(args) => args.run(ui),
             Self::Check(args) => args.run(ui),

@@ -5,6 +5,8 @@
 pub mod catalog;
 pub mod check;
 pub mod config;
+pub mod grow;
 pub mod list;
 pub mod new;
+pub mod remove;
 pub mod upgrade;

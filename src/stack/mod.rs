@@ -184,6 +184,17 @@ impl<'r> Stack<'r> {
         module.cluster.map(|index| &self.modules[index])
     }
 
+    /// Whether `module` is a node pool or a service of `cluster`. A like name does not make it one.
+    pub fn is_part_of(&self, module: &Module, cluster: &Module) -> bool {
+        let is_same =
+            |it: &Module| (&it.call.directory.path, it.name()) == (&cluster.call.directory.path, cluster.name());
+        match module.kind {
+            Kind::Cluster => false,
+            Kind::Custom if module.call.provider_alias("kustomization").is_none() => false,
+            _ => self.cluster_of(module).is_some_and(is_same),
+        }
+    }
+
     /// The module called `name`.
     pub fn module(&self, name: &str) -> Result<&Module<'r>> {
         only("module", name, self.modules.iter())

@@ -1,0 +1,118 @@
+//! `remove`: takes out a module, and with a cluster, what exists only for it.
+
+use std::collections::HashSet;
+
+use super::grow::{image, providers};
+use crate::change::{Draft, Removal};
+use crate::config;
+use crate::error::{Error, Result};
+use crate::note::Note;
+use crate::repo::Located;
+use crate::stack::{Kind, Module, Stack};
+use crate::syntax::ast::{Block, Expr};
+
+pub struct Removed {
+    pub notes: Vec<Note>,
+    /// The commands that must have run before the removal is written, one for each workspace.
+    pub destroy: Vec<String>,
+}
+
+/// Removes the module called `name`.
+pub fn module(draft: &mut Draft, name: &str) -> Result<Removed> {
+    let repo = draft.repo().clone();
+    let stack = Stack::read(&repo)?;
+    let module = stack.module(name)?;
+    let is_cluster = module.kind == Kind::Cluster;
+    let beside = || stack.modules.iter().filter(|it| it.call.directory.path == module.call.directory.path);
+    let (going, staying): (Vec<&Module>, Vec<&Module>) =
+        beside().partition(|it| it.name() == name || is_cluster && stack.is_part_of(it, module));
+    let mut removal = Removal::default();
+    going.iter().for_each(|it| removal.module(&it.call));
+
+    if !is_cluster {
+        removal.apply(draft)?;
+        let text = format!("The next apply destroys everything that {name} manages, in each workspace.");
+        return Ok(Removed { notes: vec![Note::new("module-removed", text)], destroy: Vec::new() });
+    }
+    if !staying.iter().any(|it| it.kind == Kind::Cluster) {
+        return Err(Error::new(format!("{name} is the last cluster of its stack"))
+            .at(module.call.place())
+            .help("add its successor first; to end the stack, destroy each workspace and delete the directory"));
+    }
+    remove_wiring(&mut removal, module, &going, &staying)?;
+    providers::release(&mut removal, &stack, module, &staying);
+    removal.apply(draft)?;
+    Ok(Removed { notes: image::follow(draft, &stack)?, destroy: destroy_commands(&stack, module, &going) })
+}
+
+/// Removes the providers and locals through which `cluster` is reached.
+fn remove_wiring(removal: &mut Removal, cluster: &Module, going: &[&Module], staying: &[&Module]) -> Result<()> {
+    let (name, repo, directory) = (cluster.name(), cluster.call.repo, cluster.call.directory);
+    let reads_cluster = |references: &[&Expr]| config::modules_among(references).any(|it| it == name);
+    let mut provider_locals = HashSet::new();
+    let mut named: Vec<Located<Block>> = Vec::new();
+
+    for block in directory.blocks(repo, "provider") {
+        let (provider, alias) = (block.node.label(), block.node.body.string("alias"));
+        let mut exprs = Vec::new();
+        block.node.body.walk(&mut |expr| exprs.extend(expr.as_reference().map(|_| expr)));
+        let references = config::references(repo, directory, exprs);
+        if reads_cluster(&references) {
+            if let Some(user) = providers::default_user(cluster, provider, staying).filter(|_| alias.is_none()) {
+                return Err(Error::new(format!("{user} may use the {provider} provider of {name}"))
+                    .at(repo.place(block.file, &block.node.span))
+                    .help("remove that first, or give it another provider"));
+            }
+            provider_locals.extend(references.iter().filter_map(|it| it.as_reference()));
+            removal.provider(directory, block);
+        } else if alias.is_some_and(|it| it == name || going.iter().any(|it| it.call.provider_alias(provider) == alias))
+        {
+            named.push(block);
+        }
+    }
+
+    let locals =
+        directory.blocks(repo, "locals").flat_map(|it| it.node.body.entries.iter().map(move |entry| it.with(entry)));
+    let suffix = format!("_{name}");
+    for local in locals {
+        let label = local.node.name().unwrap_or_default();
+        let is_its_own = label.ends_with(&suffix) || provider_locals.contains(&("local", label));
+        if is_its_own && reads_cluster(&config::references(repo, directory, [&local.node.value])) {
+            removal.local(directory, local);
+        }
+    }
+
+    // The cloud's provider works without the cluster, so it stays for whatever else names it.
+    named.into_iter().for_each(|block| removal.provider_if_unused(repo, directory, block));
+    Ok(())
+}
+
+fn destroy_commands(stack: &Stack, cluster: &Module, going: &[&Module]) -> Vec<String> {
+    let is_typed = cluster.version.as_ref().is_some_and(|version| stack.framework.is_converted_at(version));
+    let program = if is_typed { "tofu" } else { "terraform" };
+    let (mut directory, mut parents) = (cluster.call.directory, String::new());
+    let mut seen = HashSet::new();
+    while let Some(caller) = stack.repo.callers(directory).first().filter(|_| seen.insert(&directory.path)) {
+        parents = format!("module.{}.{parents}", caller.name());
+        directory = caller.directory;
+    }
+
+    let chdir = (!directory.path.is_empty()).then(|| format!("-chdir={}", directory.path));
+    let command = |words: &[String]| {
+        let words = chdir.iter().chain(words).map(|word| match word.split_once('=') {
+            Some((flag, value)) => format!(" {flag}={}", shell_words::quote(value)),
+            None => format!(" {}", shell_words::quote(word)),
+        });
+        format!("{program}{}", words.collect::<String>())
+    };
+    let targets = going.iter().map(|module| format!("-target={parents}module.{}", module.name()));
+    let destroy = command(&Vec::from_iter(std::iter::once("destroy".to_owned()).chain(targets)));
+    // Production comes first in the files, and last here.
+    let workspaces = stack.environments_of(cluster).map(|it| it.names).unwrap_or_default().into_iter().rev();
+    let mut workspaces: Vec<String> = workspaces.filter(|name| name != config::Value::WORKSPACE).collect();
+    if workspaces.is_empty() {
+        workspaces.push("EACH_WORKSPACE".to_owned());
+    }
+    let select = |workspace| command(&["workspace".to_owned(), "select".to_owned(), workspace]);
+    workspaces.into_iter().map(|workspace| format!("{} && {destroy}", select(workspace))).collect()
+}
