@@ -1,23 +1,37 @@
 //! Shows a plan as a unified diff that `git apply` accepts, with secrets masked.
 
 use std::fmt::Write as _;
+use std::path::Path;
 
 use similar::TextDiff;
 
 use super::{Action, Change, Plan};
 use crate::parallel;
-use crate::repo::Repo;
+use crate::repo::git::Checkout;
+use crate::repo::{Repo, paths};
 
 impl Plan {
-    /// `repo` says what is secret.
-    pub fn diff(&self, repo: &Repo) -> String {
-        parallel::map(&self.changes, |change| change.diff(repo)).concat()
+    /// The diff, and the paths that it leaves out since all that changes there is secret.
+    ///
+    /// `repo` says what is secret. Paths start at the top of its work tree, as git reads them.
+    pub fn diff(&self, repo: &Repo) -> (String, Vec<&str>) {
+        let prefix =
+            Checkout::around(repo.root()).and_then(|it| paths::relative(Path::new(""), &it.prefix)).unwrap_or_default();
+        let diffs = parallel::map(&self.changes, |change| change.diff(repo, &paths::join(&prefix, &change.path)));
+        let hidden = self
+            .changes
+            .iter()
+            .zip(&diffs)
+            .filter(|(_, diff)| diff.is_none())
+            .map(|(change, _)| &*change.path)
+            .collect();
+        (diffs.into_iter().flatten().collect(), hidden)
     }
 }
 
 impl Change {
-    fn diff(&self, repo: &Repo) -> String {
-        let (old, new) = (quoted(&format!("a/{}", self.path)), quoted(&format!("b/{}", self.path)));
+    fn diff(&self, repo: &Repo, path: &str) -> Option<String> {
+        let (old, new) = (quoted(&format!("a/{path}")), quoted(&format!("b/{path}")));
         let mode = if self.executable { "100755" } else { "100644" };
         let mut diff = format!("diff --git {old} {new}\n");
         let (old, new) = match self.action() {
@@ -40,11 +54,13 @@ impl Change {
                 let hunks = hunks(&before, &after);
                 if !hunks.is_empty() {
                     let _ = write!(diff, "--- {old}\n+++ {new}\n{hunks}");
+                } else if self.action() == Action::Modify {
+                    return None;
                 }
             }
             _ => drop(writeln!(diff, "Binary files {old} and {new} differ")),
         }
-        diff
+        Some(diff)
     }
 }
 

@@ -8,7 +8,7 @@ use super::Exit;
 use super::output::Ui;
 use crate::change::{Action, Draft, GitState, Plan, Writer};
 use crate::error::Result;
-use crate::note::Note;
+use crate::note::{Note, abridged};
 use crate::repo::{self, Repo};
 
 #[derive(clap::Args, Clone, Copy)]
@@ -77,6 +77,10 @@ impl<'a> Session<'a> {
         let root = repo::resolve_root(&ui.path)?;
         let (writer, notes) = lock(ui, &root, dry_run)?;
         let draft = Draft::open(&root).inspect_err(|_| ui.notes(&notes))?;
+        if dry_run {
+            // Before an edit removes the use that makes a value secret.
+            draft.repo().secret_names();
+        }
         Ok(Self::new(ui, draft, writer, notes))
     }
 
@@ -124,9 +128,15 @@ impl<'a> Session<'a> {
 
     /// Prints a dry run's diff, the notes, and under `--json` the result, with the keys of `more`.
     pub fn report(&self, plan: &Plan, notes: &[Note], more: Value) {
-        let diff = self.shows_diff.then(|| plan.diff(self.draft.repo()));
+        let (diff, hidden) = self.shows_diff.then(|| plan.diff(self.draft.repo())).unzip();
         self.ui.print_raw(diff.as_deref().unwrap_or_default().as_bytes());
-        let notes = [&self.notes, notes].concat();
+        let mut notes = [&self.notes, notes].concat();
+        notes.extend(hidden.filter(|paths| !paths.is_empty()).map(|paths| {
+            Note::new(
+                "hidden-change",
+                format!("The diff leaves out {}: what changes there may be secret.", abridged(&paths)),
+            )
+        }));
         self.ui.notes(&notes);
         if self.ui.json {
             let changes = plan.changes.iter().map(|change| json!({ "path": change.path, "action": change.action() }));

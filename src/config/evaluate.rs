@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Data, Map, Member, Scope, Value, Written, functions, types};
+use super::{Data, Map, Member, Scope, Value, Written, functions, references, types};
 use crate::limits;
 use crate::repo::{Located, paths};
 use crate::syntax::ast::{Body, Expr, ExprKind};
@@ -69,6 +69,10 @@ impl Evaluator {
         steps: &'r [Expr],
         more: &[Cow<'r, str>],
     ) -> Result<Value<'r>, Data<'r>> {
+        let is_variable = |reference: &&Expr| reference.as_reference().is_some_and(|(root, _)| root == "var");
+        let is_choice = scope.doubts_choices
+            && steps.iter().any(|step| step.as_str().is_none())
+            && references(scope.repo, scope.directory, steps).iter().any(is_variable);
         let steps = self.values(scope, expr, steps);
         let own: Vec<Cow<str>> = steps.iter().map_while(|step| step.as_text().and(step.as_key())).collect();
         let is_complete = own.len() == steps.len();
@@ -94,7 +98,7 @@ impl Evaluator {
             _ => Err(Data::Unknown(Vec::new())),
         };
         let data = match found {
-            Ok(value) if is_complete => return Ok(value),
+            Ok(value) if is_complete && !(is_choice && value.as_map().is_some()) => return Ok(value),
             Ok(collection) => Data::Unknown(std::iter::once(collection).chain(steps).collect()),
             Err(data) => data,
         };
@@ -150,6 +154,9 @@ impl Evaluator {
             ExprKind::Conditional(parts) => {
                 let mut parts = self.values(scope, expr, &**parts);
                 let mut chosen = match parts[0].as_text() {
+                    _ if scope.doubts_choices && parts.iter().any(|it| it.as_map().is_some()) => {
+                        return here(Data::Unknown(parts));
+                    }
                     Some("true") => parts.swap_remove(1),
                     Some("false") => parts.swap_remove(2),
                     _ => return here(Data::Unknown(parts)),

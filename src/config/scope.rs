@@ -20,6 +20,8 @@ pub struct Scope<'r> {
     pub(super) guards_ignored: bool,
     /// Whether every reference is unknown.
     pub(super) is_opaque: bool,
+    /// Whether a map that a condition or a variable picks is unknown, since another could be picked.
+    pub(super) doubts_choices: bool,
 }
 
 #[derive(Clone)]
@@ -37,6 +39,18 @@ enum Inputs<'r> {
 pub(super) type Assignment<'r> = (Located<'r, Expr>, Scope<'r>);
 
 impl<'r> Scope<'r> {
+    fn new(repo: &'r Repo, directory: &'r Directory, inputs: Inputs<'r>) -> Self {
+        Self {
+            repo,
+            directory,
+            inputs,
+            workspace: None,
+            guards_ignored: false,
+            is_opaque: false,
+            doubts_choices: false,
+        }
+    }
+
     /// The scope of a plain `terraform plan`; in a local module, that of its first caller.
     pub fn of(call: &ModuleCall<'r>) -> Self {
         Self::all(call.repo, call.directory).swap_remove(0)
@@ -48,7 +62,7 @@ impl<'r> Scope<'r> {
     }
 
     fn all_below(repo: &'r Repo, directory: &'r Directory, callees: &mut Vec<&'r str>) -> Vec<Self> {
-        let scope = |inputs| Self { repo, directory, inputs, workspace: None, guards_ignored: false, is_opaque: false };
+        let scope = |inputs| Self::new(repo, directory, inputs);
         let mut scopes = Vec::new();
         callees.push(&directory.path);
         for call in repo.callers(directory) {
@@ -79,8 +93,24 @@ impl<'r> Scope<'r> {
 
     /// A scope in which only literals are known: what a reference stands for can change later.
     pub fn opaque(call: &ModuleCall<'r>) -> Self {
-        let (repo, directory) = (call.repo, call.directory);
-        Self { repo, directory, inputs: Inputs::Automatic, workspace: None, guards_ignored: false, is_opaque: true }
+        Self { is_opaque: true, ..Self::new(call.repo, call.directory, Inputs::Automatic) }
+    }
+
+    /// The same scope for editing maps: one of several that could be picked is not known.
+    pub fn doubting(self) -> Self {
+        Self { doubts_choices: true, ..self }
+    }
+
+    /// Whether Terraform never runs this way: a committed file that it loads by itself overrides the defaults.
+    pub fn is_overridden(&self) -> bool {
+        match &self.inputs {
+            Inputs::Call(call) => call.0.is_overridden(),
+            Inputs::Defaults => {
+                let automatic = self.directory.variable_files.iter().filter(|file| file.loading != Loading::OnRequest);
+                !automatic.filter_map(|file| self.repo.get(file.id)).any(|file| self.repo.is_ignored(file))
+            }
+            _ => false,
+        }
     }
 
     /// The scope inside the local module that `call` loads from `directory`.
@@ -142,8 +172,7 @@ impl<'r> Scope<'r> {
         let chosen = match &self.inputs {
             Inputs::Call(call) => {
                 let (outer, call) = &**call;
-                let outer =
-                    Self { workspace: self.workspace.clone(), guards_ignored: self.guards_ignored, ..outer.clone() };
+                let outer = Self { directory: outer.directory, inputs: outer.inputs.clone(), ..self.clone() };
                 let passed = call.argument(name).map(|entry| (entry.with(&entry.node.value), outer));
                 return passed.or_else(|| Some((default()?, self.clone())));
             }

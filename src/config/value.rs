@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use crate::repo::{File, Located, MASK};
-use crate::syntax::ast::{Body, Entry, Expr};
+use crate::syntax::ast::{Body, Entry, Expr, ExprKind};
 use crate::syntax::literal;
 
 #[derive(Clone, Debug)]
@@ -130,6 +130,20 @@ impl<'r> Value<'r> {
     /// The first value, from this one inwards, that passes `test`.
     pub fn find(&self, test: &impl Fn(&Value<'r>) -> bool) -> Option<&Value<'r>> {
         if test(self) { Some(self) } else { self.children().find_map(|child| child.find(test)) }
+    }
+
+    /// Whether there may be a value at `path`, in which `*` is any key, however what is unknown turns out.
+    pub fn may_hold(&self, path: &[String]) -> bool {
+        let Some((key, rest)) = path.split_first() else { return true };
+        let any = |values: &[Self]| values.iter().any(|value| value.may_hold(path));
+        match (&self.data, &self.site.node.kind) {
+            (Data::Map(map), _) => {
+                map.members.iter().any(|it| (key == "*" || it.key == **key) && it.value.may_hold(rest))
+            }
+            (Data::Unknown(parts), ExprKind::Conditional(_)) if !parts.is_empty() => any(&parts[1..]),
+            (Data::Unknown(maps), ExprKind::Call { name, .. }) if name == "merge" && !maps.is_empty() => any(maps),
+            _ => !self.is_known(),
+        }
     }
 
     /// A string, number or bool as Terraform converts it to a string.

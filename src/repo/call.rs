@@ -1,6 +1,6 @@
 //! A `module` block.
 
-use super::{Directory, File, FileId, Located, Repo};
+use super::{Directory, File, FileId, Located, Repo, paths};
 use crate::error::Place;
 use crate::syntax::ast::{Block, Entry};
 use crate::syntax::source::Source;
@@ -21,6 +21,16 @@ impl<'r> ModuleCall<'r> {
     /// The source, if it is a plain string.
     pub fn source(&self) -> Option<Source<'r>> {
         self.block.body.string("source").map(Source::parse)
+    }
+
+    /// The source, if it is a path such as `./modules/a`.
+    pub fn local_source(&self) -> Option<&'r str> {
+        self.block.body.string("source").filter(|source| source.starts_with("./") || source.starts_with("../"))
+    }
+
+    /// The directory that a local source leads to, if it has been read.
+    pub fn local_module(&self) -> Option<&'r Directory> {
+        self.repo.directory(&paths::resolve(&self.directory.path, self.local_source()?)?)
     }
 
     /// Every block of this name, in the order in which they override each other.

@@ -12,6 +12,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use indexmap::IndexMap;
+
 pub use call::{CallId, ModuleCall};
 pub use directory::{Directory, Loading};
 pub use file::{File, FileId, FileKind, Located, read_bytes, read_text};
@@ -19,7 +21,6 @@ pub use secrets::MASK;
 
 use crate::error::{Error, Result};
 use crate::parallel;
-use crate::syntax::source::SourceKind;
 
 /// The Terraform files under a root, parsed. Cloning shares them, so a snapshot is cheap.
 #[derive(Clone)]
@@ -31,6 +32,8 @@ pub struct Repo {
     other_paths: Arc<[String]>,
     ids: OnceLock<Arc<HashMap<String, FileId>>>,
     callers: OnceLock<Arc<Callers>>,
+    /// Found on first use, and kept through edits: what was secret stays so in their diff.
+    secret_names: Arc<OnceLock<secrets::SecretNames>>,
     ignores: Arc<git::Ignores>,
 }
 
@@ -66,6 +69,7 @@ impl Repo {
             other_paths: Arc::default(),
             ids: OnceLock::new(),
             callers: OnceLock::new(),
+            secret_names: Arc::default(),
             ignores: Arc::new(git::Ignores::new(root)),
         }
     }
@@ -125,9 +129,8 @@ impl Repo {
             let mut callers = Callers::new();
             for (index, directory) in self.directories().enumerate() {
                 for (position, call) in directory.calls(self).enumerate() {
-                    let local = call.source().filter(|source| source.kind == SourceKind::Local);
-                    if let Some(path) = local.and_then(|source| paths::resolve(&directory.path, source.path)) {
-                        callers.entry(path).or_default().push((index, position));
+                    if let Some(called) = call.local_module() {
+                        callers.entry(called.path.clone()).or_default().push((index, position));
                     }
                 }
             }
@@ -154,6 +157,18 @@ impl Repo {
             next += 1;
         }
         roots
+    }
+
+    /// `root`, and every local module that it loads.
+    pub fn loaded_by<'r>(&'r self, root: &'r Directory) -> Vec<&'r Directory> {
+        let mut loaded = IndexMap::from([(root.path.as_str(), root)]);
+        let mut next = 0;
+        while let Some((_, directory)) = loaded.get_index(next).filter(|_| self.directories.len() > 1) {
+            let called: Vec<&Directory> = directory.calls(self).filter_map(|call| call.local_module()).collect();
+            loaded.extend(called.into_iter().map(|it| (it.path.as_str(), it)));
+            next += 1;
+        }
+        loaded.into_values().collect()
     }
 
     /// Whether git would leave `file` out of a commit.

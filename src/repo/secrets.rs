@@ -1,11 +1,12 @@
 //! Which bytes of a file must not be shown.
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use super::{File, FileId, FileKind, Repo, git, paths, read_text};
+use super::{Directory, File, FileId, FileKind, Repo, git, paths, read_text};
 use crate::error::{Error, Place};
 use crate::syntax::ast::{Block, Expr, ExprKind};
-use crate::syntax::{Span, Splice, splice};
+use crate::syntax::{Span, Splice, span_of, splice};
 
 /// What stands in for a secret.
 pub const MASK: &str = "(secret)";
@@ -50,15 +51,16 @@ impl Repo {
     /// Like [`Self::place`], in a file that is not Terraform's.
     pub fn place_in_text(&self, path: &str, text: &str, span: &Span) -> Place {
         let place = Place::new(path, text, span.clone());
-        if self.ignores.contains(path) { place.without_excerpt() } else { place }
+        let has_password = place.excerpt.as_ref().is_some_and(|line| url_passwords(&line.text).next().is_some());
+        if has_password || self.ignores.contains(path) { place.without_excerpt() } else { place }
     }
 
-    fn secret_spans(&self, file: &File) -> Vec<Span> {
+    /// The expressions of `file` that are secret by where they stand.
+    fn secrets_in<'r>(&self, file: &'r File) -> Vec<&'r Expr> {
         let mut secrets: Vec<&Expr> = Vec::new();
-        let is_sensitive = |name: &str| {
-            let mut users = self.directories().filter(|directory| directory.reads(file));
-            users.any(|directory| directory.is_sensitive_variable(self, name))
-        };
+        let users: Vec<&Directory> =
+            self.directories().filter(|it| it.reads(file) || it.path == paths::parent(&file.path)).collect();
+        let is_sensitive = |name: &str| users.iter().any(|directory| directory.is_sensitive_variable(self, name));
         let assigned = file.body.entries.iter().filter(|entry| entry.name().is_some_and(is_sensitive));
         secrets.extend(assigned.map(|entry| &entry.value));
         file.body.entries.iter().for_each(|entry| inline_secrets(&entry.value, &mut secrets));
@@ -66,16 +68,55 @@ impl Repo {
         let mut blocks: Vec<&Block> = file.body.blocks.iter().collect();
         while let Some(block) = blocks.pop() {
             blocks.extend(&block.body.blocks);
+            let source = block.body.string("source").filter(|source| block.kind == "module" && source.starts_with('.'));
+            let called = source.and_then(|source| self.directory(&paths::resolve(paths::parent(&file.path), source)?));
             for entry in &block.body.entries {
-                if entry.name() == Some("default") && (block.is_sensitive() || is_sensitive(block.label())) {
+                let is_default =
+                    entry.name() == Some("default") && (block.is_sensitive() || is_sensitive(block.label()));
+                if is_default || called.zip(entry.name()).is_some_and(|(it, name)| it.is_sensitive_variable(self, name))
+                {
                     secrets.push(&entry.value);
                 } else {
                     inline_secrets(&entry.value, &mut secrets);
                 }
             }
         }
+        secrets
+    }
 
-        let mut spans = Vec::new();
+    /// The locals and variables that a secret is made from, anywhere in the repository.
+    pub(crate) fn secret_names(&self) -> &SecretNames {
+        self.secret_names.get_or_init(|| {
+            let mut names = SecretNames::new();
+            for directory in self.directories() {
+                let mut pending: Vec<&Expr> = directory.files(self).flat_map(|file| self.secrets_in(file)).collect();
+                while let Some(expr) = pending.pop() {
+                    expr.walk(&mut |expr| {
+                        let Some((root @ ("local" | "var"), name)) = expr.as_reference() else { return };
+                        if names.insert((root == "local", name.to_owned())) && root == "local" {
+                            pending.extend(directory.local(self, name).map(|local| &local.node.value));
+                        }
+                    });
+                }
+            }
+            names
+        })
+    }
+
+    fn secret_spans(&self, file: &File) -> Vec<Span> {
+        let mut secrets = self.secrets_in(file);
+        let locals =
+            file.body.blocks_of("locals").flat_map(|block| &block.body.entries).map(|it| (true, it.name(), &it.value));
+        let assigned = file.body.entries.iter().map(|entry| (false, entry.name(), &entry.value));
+        let defaults =
+            file.body.blocks_of("variable").filter_map(|it| Some((false, Some(it.label()), it.body.get("default")?)));
+        for (is_local, name, value) in locals.chain(assigned).chain(defaults) {
+            if self.secret_names().contains(&(is_local, name.unwrap_or_default().to_owned())) {
+                secrets.push(value);
+            }
+        }
+
+        let mut spans: Vec<Span> = url_passwords(&file.text).collect();
         for secret in secrets {
             leaves(secret, &mut spans);
         }
@@ -86,10 +127,25 @@ impl Repo {
     }
 }
 
+/// Whether a name is a local's, and the name.
+pub type SecretNames = HashSet<(bool, String)>;
+
+/// The `token` of each `https://token@host` and `ssh://user:token@host`.
+fn url_passwords(text: &str) -> impl Iterator<Item = Span> {
+    text.match_indices("://").filter_map(|(at, separator)| {
+        let authority = text[at + separator.len()..].split(['/', '"', '\'', ' ', '\n']).next()?;
+        let (user, _) = authority.rsplit_once('@')?;
+        let password =
+            user.split_once(':').map(|(_, password)| password).or(text[..at].ends_with("https").then_some(user));
+        password.filter(|password| !password.starts_with('$')).map(|password| span_of(text, password))
+    })
+}
+
 /// For a file that does not parse, where any line could be the secret one.
 fn may_hold_secrets(root: &Path, path: &str, text: &str) -> bool {
     matches!(FileKind::of(paths::file_name(path)), FileKind::Variables(_))
         || ["sensitive", "ephemeral", "secret_generator"].iter().any(|mark| text.contains(mark))
+        || url_passwords(text).next().is_some()
         || git::Ignores::new(root).contains(path)
 }
 

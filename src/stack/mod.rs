@@ -17,9 +17,9 @@ use serde::Serialize;
 
 use crate::config::{Configuration, Inheritance, Scope};
 use crate::error::{Error, Result};
-use crate::repo::{Located, ModuleCall, Repo, paths};
+use crate::repo::{Located, ModuleCall, Repo};
 use crate::syntax::ast::Block;
-use crate::syntax::source::{Source, SourceKind};
+use crate::syntax::source::Source;
 use crate::syntax::version::Version;
 use crate::upgrade::{Framework, Release};
 
@@ -168,16 +168,8 @@ impl<'r> Stack<'r> {
     pub fn builds_manifests(&self, module: &Module) -> bool {
         let builds =
             |source: &Source| self.framework.service(source).is_some() || source.path == "kustomization/overlay";
-        module.call.source().is_some_and(|source| match source.kind {
-            SourceKind::Local => {
-                let inside = paths::resolve(&module.call.directory.path, source.path)
-                    .and_then(|path| self.repo.directory(&path));
-                inside.is_some_and(|it| {
-                    it.calls(self.repo).filter_map(|call| call.source()).any(|source| builds(&source))
-                })
-            }
-            _ => builds(&source),
-        })
+        let inside = module.call.local_module().into_iter().flat_map(|directory| directory.calls(self.repo));
+        inside.chain([module.call]).filter_map(|call| call.source()).any(|source| builds(&source))
     }
 
     pub fn cluster_of(&self, module: &Module) -> Option<&Module<'r>> {

@@ -93,6 +93,11 @@ impl Constraint {
             && bound.ceiling().is_none_or(|limit| self.ceiling().is_some_and(|ceiling| ceiling <= limit))
     }
 
+    /// Whether every version that this admits comes after those of `bound`.
+    pub fn lies_above(&self, bound: &Self) -> bool {
+        bound.ceiling().is_some_and(|limit| self.floor() >= Some(limit))
+    }
+
     /// What both admit, in as few clauses as that takes, unless that is nothing.
     pub fn intersection(&self, other: &Self) -> Option<Self> {
         let both = Self([&self.0[..], &other.0].concat());

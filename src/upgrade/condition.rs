@@ -69,7 +69,10 @@ impl Condition {
                 any(&mut selector.within(within).hits(subject.effective()).iter().map(|hit| match hit.found {
                     Found::Member(member) => test.on(Some(member)),
                     Found::Missing { .. } | Found::NotAMap => test.on(None),
-                    Found::Unknown(_) => Truth::Maybe,
+                    Found::Unknown { value, depth } if value.may_hold(&hit.path.0[depth..]) => Truth::Maybe,
+                    // Where it stands for several maps, some may lack the keys on the way.
+                    Found::Unknown { depth, .. } if hit.path.0[depth..].len() > 1 => test.on(None).min(Truth::Maybe),
+                    Found::Unknown { .. } => test.on(None),
                 }))
             }
             Self::PathExists(path) => subject.path(path).exists().into(),
@@ -138,6 +141,9 @@ impl Test {
             (Self::Written(pattern), _) => {
                 let written = member.and_then(|member| member.written);
                 written.is_some_and(|it| pattern.is_match(it.file.source(&it.entry.value.span))).into()
+            }
+            (Self::Present(_), Some(value)) if !value.is_known() && value.children().any(Value::is_null) => {
+                Truth::Maybe
             }
             // Somebody wrote an expression for it, so it is there, whatever it comes to.
             (Self::Present(wanted), _) => (value.is_some_and(|value| !value.is_null()) == *wanted).into(),

@@ -74,8 +74,11 @@ impl Report {
         self.accepted.iter().filter(|gate| gate.kind != GateKind::Stop)
     }
 
-    /// Adds `applied`, joined to an earlier one with its id.
+    /// Adds `applied` if it made edits, joined to an earlier one with its id.
     pub(super) fn add_patch(&mut self, mut applied: Applied) {
+        if applied.files.is_empty() {
+            return;
+        }
         if let Some(known) = self.patches.iter().position(|known| known.id == applied.id) {
             applied.files.extend(self.patches.remove(known).files);
         }

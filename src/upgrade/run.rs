@@ -93,9 +93,7 @@ fn walk<'f>(
         }
     }
     if let Some(end) = end {
-        for applied in bounds::enforce(&mut good.draft, framework, end, &good.pins.modules)? {
-            good.report.add_patch(applied);
-        }
+        bounds::enforce(&mut good.draft, framework, end, &good.pins, &mut good.report)?;
     }
     (good.report.gates, good.report.blocking) = (ahead, blocking.unwrap_or_default());
     Ok((good, end))

@@ -30,8 +30,11 @@ pub enum Found<'a, 'r> {
     },
     /// On the way is a value that is not a map.
     NotAMap,
-    /// On the way is a value that cannot be known.
-    Unknown(&'a Value<'r>),
+    /// The key before `depth` has a value that cannot be known.
+    Unknown {
+        value: &'a Value<'r>,
+        depth: usize,
+    },
 }
 
 impl Selector {
@@ -63,7 +66,7 @@ impl Selector {
         let found = match member.value.as_map() {
             _ if depth + 1 == self.0.len() => Found::Member(member),
             Some(map) => return self.descend(map, depth + 1, hits),
-            None if !member.value.is_known() => Found::Unknown(&member.value),
+            None if !member.value.is_known() => Found::Unknown { value: &member.value, depth: depth + 1 },
             None if self.has_wildcard_after(depth) => return,
             None => Found::NotAMap,
         };

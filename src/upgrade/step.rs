@@ -189,10 +189,8 @@ impl<'a> Step<'a> {
     }
 
     fn report_edits(&mut self, id: &str, why: &str, files: Vec<String>) {
-        if !files.is_empty() {
-            let release = self.release.version.to_string();
-            self.progress.report.add_patch(Applied { id: id.to_owned(), release, why: why.to_owned(), files });
-        }
+        let release = self.release.version.to_string();
+        self.progress.report.add_patch(Applied { id: id.to_owned(), release, why: why.to_owned(), files });
     }
 
     fn raise_services(&mut self) -> Result<()> {

@@ -89,7 +89,9 @@ impl<'r> Subjects<'r> {
     pub fn new(repo: &'r Repo, inheritance: Option<&'r Inheritance>, modules: &[&ModulePin]) -> Self {
         let mut scopes = HashMap::new();
         for directory in modules.iter().filter_map(|module| repo.directory(&module.id.directory)) {
-            scopes.entry(directory.path.as_str()).or_insert_with(|| Scope::all(repo, directory));
+            scopes
+                .entry(directory.path.as_str())
+                .or_insert_with(|| Scope::all(repo, directory).into_iter().map(Scope::doubting).collect());
         }
         Self { repo, inheritance, scopes }
     }
@@ -115,7 +117,11 @@ impl<'r> Subjects<'r> {
     pub fn matching<'m>(&self, modules: &[&'m ModulePin], when: Option<&Condition>) -> Vec<(&'m ModulePin, Truth)> {
         let Some(when) = when else { return modules.iter().map(|module| (*module, Truth::Yes)).collect() };
         let truths = parallel::map(modules, |module| {
-            let truths = self.of(module).into_iter().map(|subject| when.holds(&subject, &Selector::default()));
+            let truths = self
+                .of(module)
+                .into_iter()
+                .filter(|subject| !subject.scope.is_overridden())
+                .map(|subject| when.holds(&subject, &Selector::default()));
             (*module, truths.max().unwrap_or(Truth::No))
         });
         truths.into_iter().filter(|(_, truth)| *truth != Truth::No).collect()

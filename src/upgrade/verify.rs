@@ -3,10 +3,10 @@
 use super::ModulePin;
 use super::selector::Selector;
 use super::subject::Subjects;
-use crate::config::{Inheritance, Map, Scope};
+use crate::config::{Data, Inheritance, Map, Scope};
 use crate::error::{Error, Result};
 use crate::parallel;
-use crate::repo::{Located, Repo};
+use crate::repo::{Located, Repo, paths};
 use crate::syntax::ast::Block;
 
 /// The paths at which two maps differ.
@@ -73,12 +73,7 @@ pub fn changed_bystander(
         let files: Vec<_> = old.files(before).zip(new.files(after)).collect();
         let changed = parallel::map(&files, |(old_file, new_file)| {
             let blocks = old_file.body.blocks.iter().zip(&new_file.body.blocks);
-            // These only pass values on, to blocks that are compared themselves.
-            let passes_on = |block: &Block| {
-                matches!(&*block.kind, "locals" | "variable")
-                    || block.kind == "module" && block.body.string("source").is_some_and(|it| it.starts_with('.'))
-            };
-            let mut bystanders = blocks.filter(|(block, _)| !passes_on(block) && !is_meant(&old.path, block));
+            let mut bystanders = blocks.filter(|(block, _)| !is_meant(&old.path, block));
             let (block, _) = bystanders.find(|(a, b)| {
                 scopes.iter().any(|scopes| {
                     differs(scopes, Located { file: old_file, node: *a }, Located { file: new_file, node: *b })
@@ -91,7 +86,22 @@ pub fn changed_bystander(
 }
 
 fn differs<'r>(scopes: &(Scope<'r>, Scope<'r>), old: Located<'r, Block>, new: Located<'r, Block>) -> bool {
+    let (before, after) = (scopes.0.arguments([old]), scopes.1.arguments([new]));
+    let local_module =
+        old.node.body.string("source").filter(|source| old.node.kind == "module" && source.starts_with('.'));
+    let is_read = |source| {
+        paths::resolve(&scopes.0.directory.path, source).is_some_and(|it| scopes.0.repo.directory(&it).is_some())
+    };
+    // These only pass a value on, to blocks that are compared themselves. It must just not break.
+    let passes_on = |key: &str| match &*old.node.kind {
+        "locals" | "variable" => true,
+        _ => local_module.is_some_and(is_read) && !matches!(key, "count" | "for_each"),
+    };
+    let is_broken = |arguments: &Map, key: &str| {
+        arguments.get(key).and_then(|value| value.find(&|it| it.data == Data::Invalid)).is_some()
+    };
+    let mut changed = differences(&before, &after).into_iter().map(|mut path| path.0.swap_remove(0));
     let mut nested = old.node.body.blocks.iter().zip(&new.node.body.blocks);
-    scopes.0.arguments([old]) != scopes.1.arguments([new])
+    changed.any(|key| !passes_on(&key) || is_broken(&after, &key) && !is_broken(&before, &key))
         || nested.any(|(a, b)| differs(scopes, old.with(a), new.with(b)))
 }

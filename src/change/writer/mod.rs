@@ -100,7 +100,7 @@ impl Writer {
             self.journal = Some(Journal::create(&self.root)?);
             self.recover()?;
         }
-        let Some(journal) = &self.journal else { return Ok(()) };
+        let journal = self.journal()?;
 
         // Under the lock, or a rollback could take another run's work for ours.
         parallel::try_map(&record.changes, |change| disk.expect_old_bytes(change))?;
@@ -116,6 +116,12 @@ impl Writer {
         }
         journal.forget_old();
         Ok(())
+    }
+
+    fn journal(&self) -> Result<&Journal> {
+        self.journal.as_ref().ok_or_else(|| {
+            Error::new("another stackwright run has changed the repository meanwhile").help("run the command again")
+        })
     }
 
     /// Finds the newest change, and checks that nothing has been edited since.
@@ -138,7 +144,7 @@ impl Writer {
     }
 
     pub fn undo(&mut self, undo: &Undo) -> Result<()> {
-        let Some(journal) = &self.journal else { return Ok(()) };
+        let journal = self.journal()?;
         let disk = Disk::new(&self.root, &undo.record)?;
         parallel::try_map(&undo.plan.changes, |change| disk.check(change))?;
         let entry = journal.mark(&undo.entry, State::Undoing)?;

@@ -1,46 +1,61 @@
 //! An upgrade as Markdown, for a pull request.
 
 use std::fmt::Write as _;
-use std::io::{self, Write as _};
-use std::path::{Path, PathBuf};
-
-use tempfile::NamedTempFile;
+use std::fs::{self, File};
+use std::io::Write as _;
+use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::note::counted;
+use crate::repo::FileKind;
 use crate::upgrade::{Gate, GateKind, Report};
 
 /// How many files or modules are named in one list. A pull request's text has a limit.
 const SHOWN: usize = 20;
 
-/// A report that is written, and not yet in its place.
-pub struct Document {
-    file: NamedTempFile,
-    path: PathBuf,
+/// Ends every report, so that a later one may take its place.
+const MARK: &str = "\n<!-- stackwright report -->\n";
+
+/// A report whose file is open, and not yet written.
+pub struct Document<'a> {
+    path: &'a Path,
+    file: File,
+    /// Whether the file is ours to remove if the upgrade fails.
+    is_new: bool,
 }
 
-impl Document {
-    pub fn prepare(path: &Path, reports: &[Report], continuation: Option<&str>) -> Result<Self> {
+impl<'a> Document<'a> {
+    /// Opens `path`, unless it holds anything but an earlier report, or Terraform would load it.
+    pub fn open(path: &'a Path) -> Result<Self> {
+        let is_taken =
+            path.is_file() && fs::read(path).is_ok_and(|old| !old.is_empty() && !old.ends_with(MARK.as_bytes()));
+        if is_taken || FileKind::of(&path.file_name().unwrap_or_default().to_string_lossy()) != FileKind::Other {
+            let message = format!("{} is not a report, and is not overwritten with one", path.display());
+            return Err(Error::new(message).help("give --report a new file, such as upgrade.md"));
+        }
+        let is_new = !path.exists();
+        let file =
+            File::options().append(true).create(true).open(path).map_err(|error| Error::io("write", path, error))?;
+        Ok(Self { path, file, is_new })
+    }
+
+    pub fn write(mut self, reports: &[Report], continuation: Option<&str>) -> Result<()> {
         let mut text = reports.iter().map(report).collect::<Vec<_>>().join("\n");
         if let Some(command) = continuation {
             let _ = write!(text, "\nTo go on:\n\n{}", fenced(command, ""));
         }
-        let write = || {
-            if path.is_dir() {
-                return Err(io::ErrorKind::IsADirectory.into());
-            }
-            let mut file = NamedTempFile::new_in(std::path::absolute(path)?.parent().unwrap_or(path))?;
-            file.write_all(text.as_bytes())?;
-            Ok(file)
-        };
-        Ok(Self { file: write().map_err(|error| Error::io("write", path, error))?, path: path.to_owned() })
+        self.is_new = false;
+        // A pipe has no length to set.
+        let _ = self.file.set_len(0);
+        self.file.write_all((text + MARK).as_bytes()).map_err(|error| Error::io("write", self.path, error))
     }
+}
 
-    /// Copies it over, which unlike a rename also works for a link, a pipe or `/dev/stdout`.
-    pub fn keep(self) -> Result<()> {
-        std::fs::read(self.file.path())
-            .and_then(|text| std::fs::write(&self.path, text))
-            .map_err(|error| Error::io("write", &self.path, error))
+impl Drop for Document<'_> {
+    fn drop(&mut self) {
+        if self.is_new {
+            let _ = fs::remove_file(self.path);
+        }
     }
 }
 

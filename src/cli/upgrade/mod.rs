@@ -67,14 +67,10 @@ impl Args {
             return Err(upgrade::nothing_to_manage(session.draft));
         }
         let command = continuation(ui, &options, &reports);
-        // Made ready first, so that a path that cannot be written fails before anything changes.
-        let document = self
-            .report
-            .as_deref()
-            .map(|path| markdown::Document::prepare(path, &reports, command.as_deref()))
-            .transpose()?;
+        // Opened first, so that a path that cannot be written fails before anything changes.
+        let document = self.report.as_deref().map(markdown::Document::open).transpose()?;
         let plan = session.write("upgrade")?;
-        if let Some(Err(error)) = document.map(markdown::Document::keep) {
+        if let Some(Err(error)) = document.map(|document| document.write(&reports, command.as_deref())) {
             ui.say(format_args!("The report is lost: {error}"));
         }
 

@@ -152,7 +152,9 @@ impl Check<'_, '_> {
         let lacking = environments.iter().filter_map(|(environment, effective)| {
             let found = paths.iter().find_map(|path| at(effective, path));
             let is_empty = |value: &Value| value.as_text() == Some("") || value.as_list().is_some_and(<[_]>::is_empty);
-            let lacks = found.is_none_or(|value| value.is_null() || is_empty(value) && !key.may_be_empty());
+            // A key that only has to be there may be null.
+            let lacks =
+                found.is_none_or(|value| value.is_null() && key.required || is_empty(value) && !key.may_be_empty());
             lacks.then_some((*environment, found))
         });
         let lacking: Vec<(&Member, Option<&Value>)> = lacking.collect();

@@ -78,7 +78,8 @@ impl<'a, 'r> Proposer<'a, 'r> {
         for hit in hits {
             match (&hit.found, self.holds(&hit.path)) {
                 (_, Truth::No) => {}
-                (Found::Unknown(value), _) => return Err(unknown(value)),
+                (Found::Unknown { value, depth }, _) if needs_value && !value.may_hold(&hit.path.0[*depth..]) => {}
+                (Found::Unknown { value, .. }, _) => return Err(unknown(value)),
                 (Found::Missing { .. } | Found::NotAMap, _) if needs_value => {}
                 (Found::Member(_), Truth::Maybe) if matches!(self.op, Operation::Preserve(_)) => {}
                 (_, Truth::Maybe) => {
@@ -178,7 +179,7 @@ impl<'a, 'r> Proposer<'a, 'r> {
         let hits = path.hits(&self.subject.written);
         let (body, depth) = match hits.first().map(|hit| &hit.found) {
             Some(Found::Missing { parent: Map { body: Some(body), .. }, depth }) => (*body, *depth),
-            Some(Found::Unknown(value)) => return Err(unknown(value)),
+            Some(Found::Unknown { value, .. }) => return Err(unknown(value)),
             _ => return Err(format!("there is no object to write {path} into")),
         };
         let nested = path.0[depth + 1..]

@@ -1,12 +1,15 @@
 //! Pins in Dockerfiles, pipelines and Compose files, and mentions of an image anywhere else.
 
+use std::fs;
+use std::path::Path;
+
 use memchr::memmem;
 
 use super::{Pins, SkipReason, Skipped};
 use crate::change::{Draft, Edit};
 use crate::error::{Result, line_number};
 use crate::parallel;
-use crate::repo::{self, File, FileId, paths};
+use crate::repo::{self, File, FileId, FileKind, paths};
 use crate::syntax::image::{Image, Traced};
 use crate::syntax::version::Version;
 use crate::syntax::{Span, Splice, dockerfile, pipeline};
@@ -42,7 +45,7 @@ enum Role {
 impl Role {
     fn of(path: &str) -> Option<Self> {
         const LEFTOVERS: [&str; 7] = ["orig", "bak", "rej", "old", "swp", "dockerignore", "tera"];
-        const PROSE: [&str; 9] = ["md", "rst", "adoc", "txt", "sh", "mk", "groovy", "yml", "yaml"];
+        const PROSE: [&str; 10] = ["hcl", "md", "rst", "adoc", "txt", "sh", "mk", "groovy", "yml", "yaml"];
         const PIPELINE_NAMES: [&str; 10] = [
             "gitlab-ci",
             "compose",
@@ -130,23 +133,54 @@ pub fn find(draft: &mut Draft, framework: &Framework, pins: &mut Pins) -> Result
             let is_outside = repo.real_path(path).is_none();
             Scan { file: &file, uses: &uses, names: &names, framework, is_outside }.record(pins);
         }
-        let text = String::from_utf8_lossy(&bytes);
-        for (name, _) in &names {
-            for (at, mention) in text.match_indices(&format!("{name}:")) {
-                let (start, line) = (at + mention.len(), line_number(&text, at));
-                let is_known = pins.images[first_new..].iter().any(|pin| pin.span.start == start)
-                    || pins.skipped.iter().any(|it| it.file == path && it.line == line);
-                let tag = text[start..]
-                    .split(|c: char| !c.is_ascii_alphanumeric() && !".-_".contains(c))
-                    .next()
-                    .unwrap_or_default();
-                if let Some((version, _)) = split_tag(tag.trim_end_matches('.'), framework).filter(|_| !is_known) {
-                    pins.mentions.push((format!("{path}:{line}"), version));
-                }
-            }
-        }
+        let is_known = |start, line| {
+            pins.images[first_new..].iter().any(|pin| pin.span.start == start)
+                || pins.skipped.iter().any(|it| it.file == path && it.line == line)
+        };
+        let found = mentions(path, &String::from_utf8_lossy(&bytes), &names, framework, is_known);
+        pins.mentions.extend(found);
+    }
+
+    let mention = |path: &str, text: &str| mentions(path, text, &names, framework, |_, _| false);
+    pins.mentions.extend(
+        repo.files().filter(|file| file.kind != FileKind::Other).flat_map(|file| mention(&file.path, &file.text)),
+    );
+    for path in pipelines_above(repo.root()) {
+        pins.mentions.extend(mention(&path, &repo::read_text(repo.root(), &path).unwrap_or_default()));
     }
     Ok(())
+}
+
+/// Where `text` names an image with a version, other than at the offsets and lines that `is_known`.
+fn mentions(
+    path: &str,
+    text: &str,
+    names: &[(&str, &str)],
+    framework: &Framework,
+    is_known: impl Fn(usize, usize) -> bool,
+) -> Vec<(String, Version)> {
+    let is_word = |c: char| c.is_ascii_alphanumeric() || ".-_".contains(c);
+    let found = names.iter().flat_map(|(name, _)| text.match_indices(name)).filter_map(|(at, name)| {
+        let rest = text[at + name.len()..].strip_prefix(':').filter(|_| !text[..at].ends_with(is_word))?;
+        let (version, _) = split_tag(rest.split(|c| !is_word(c)).next()?.trim_end_matches('.'), framework)?;
+        let line = line_number(text, at);
+        (!is_known(text.len() - rest.len(), line)).then(|| (format!("{path}:{line}"), version))
+    });
+    found.collect()
+}
+
+/// The pipelines at the top of the work tree, from a root that lies further down.
+fn pipelines_above(root: &Path) -> Vec<String> {
+    let Some(depth @ 1..) = root.ancestors().position(|ancestor| ancestor.join(".git").exists()) else {
+        return Vec::new();
+    };
+    let top = "../".repeat(depth);
+    let workflows = fs::read_dir(root.join(&top).join(".github/workflows")).into_iter().flatten().flatten();
+    let mut paths: Vec<String> =
+        workflows.map(|file| format!("{top}.github/workflows/{}", file.file_name().display())).collect();
+    paths.push(format!("{top}.gitlab-ci.yml"));
+    paths.sort();
+    paths
 }
 
 /// The images that one file uses.

@@ -38,10 +38,11 @@ pub enum SkipReason {
     Commit,
     Computed,
     Outside,
+    Unread,
 }
 
 impl SkipReason {
-    const ALL: [Self; 5] = [Self::Fork, Self::Floating, Self::Commit, Self::Computed, Self::Outside];
+    const ALL: [Self; 6] = [Self::Fork, Self::Floating, Self::Commit, Self::Computed, Self::Outside, Self::Unread];
 
     fn id_and_text(self) -> (&'static str, &'static str) {
         match self {
@@ -49,6 +50,10 @@ impl SkipReason {
             Self::Floating => ("branch-pin", "a branch, or no version at all, cannot be placed among the releases"),
             Self::Commit => ("commit-pin", "a commit cannot be placed among the releases"),
             Self::Computed => ("computed-pin", "the version is computed, or shared with something else"),
+            Self::Unread => (
+                "unread-pin",
+                "the local module is behind a link, in another repository or outside --path; upgrade it there too",
+            ),
             Self::Outside => ("linked-pin", "the file is a link that leads out of the repository"),
         }
     }

@@ -1,9 +1,12 @@
 //! Pins in `module` blocks: the `?ref=` of a git source, and the `version` of a registry module.
 
+use std::fs;
+use std::path::Path;
+
 use super::{Pins, SkipReason, Skipped};
 use crate::change::Edit;
 use crate::config::Scope;
-use crate::repo::{CallId, ModuleCall, Repo, paths};
+use crate::repo::{self, CallId, FileKind, ModuleCall, Repo, paths};
 use crate::syntax::constraint::Constraint;
 use crate::syntax::source::{Source, SourceKind};
 use crate::syntax::version::Version;
@@ -35,19 +38,37 @@ pub fn find(repo: &Repo, framework: &Framework, pins: &mut Pins) {
             }
             continue;
         };
-        if !addresses.contains(&source.address) {
+        if source.kind == SourceKind::Local {
+            let directory = repo.root().join(&call.directory.path).join(source.path);
+            if call.local_module().is_none() && pins_in(&directory, &addresses) {
+                skip(SkipReason::Unread, source.path);
+            }
+        } else if !addresses.contains(&source.address) {
             let is_namesake = |address: &String| paths::file_name(address) == paths::file_name(&source.address);
             if source.kind == SourceKind::Remote && addresses.iter().any(is_namesake) {
                 skip(SkipReason::Fork, &source.address);
             }
-            continue;
-        }
-        match version(&call, &source, framework) {
-            Ok(_) if call.file.is_outside() => skip(SkipReason::Outside, ""),
-            Ok(version) => pins.modules.push(ModulePin { id: call.id(), path: source.path.to_owned(), version }),
-            Err(reason) => skip(reason, source.reference.unwrap_or_default()),
+        } else {
+            match version(&call, &source, framework) {
+                Ok(_) if call.file.is_outside() => skip(SkipReason::Outside, ""),
+                Ok(version) => pins.modules.push(ModulePin { id: call.id(), path: source.path.to_owned(), version }),
+                Err(reason) => skip(reason, source.reference.unwrap_or_default()),
+            }
         }
     }
+}
+
+/// Whether the Terraform files in a directory that is not part of the repository use one of `addresses`.
+fn pins_in(directory: &Path, addresses: &[String]) -> bool {
+    let names = fs::read_dir(directory)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| entry.file_name().into_string().ok());
+    let mut texts = names
+        .filter(|name| FileKind::of(name) != FileKind::Other)
+        .filter_map(|name| repo::read_text(directory, &name).ok());
+    texts.any(|text| text.split('"').any(|quoted| addresses.contains(&Source::parse(quoted).address)))
 }
 
 /// What is known of a source that is an expression, which OpenTofu allows.

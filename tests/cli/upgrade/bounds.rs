@@ -92,7 +92,7 @@ fn a_constraint_in_a_linked_file_outside_is_not_written() {
     let example = eks(&[("shared.tf", "-> ../home/shared.tf")]);
     let text = required("    aws = \"~> 4.0\"\n");
     std::fs::write(example.project.outside("home/shared.tf"), &text).unwrap();
-    example.project.refuses("upgrade", "shared.tf");
+    example.upgrades().says("links out of the repository");
     assert_eq!(example.project.read("shared.tf"), text);
 }
 
@@ -111,4 +111,43 @@ fn other_providers_and_other_directories_keep_their_constraints() {
     let google = "provider \"google\" {\n  version = \"~> 3.0\"\n}\n";
     let aws = required("    aws = \"~> 3.0\"\n");
     eks(&[("versions.tf", &required(AWS)), ("google.tf", google), ("network/versions.tf", &aws)]).upgrades();
+}
+
+#[test]
+fn a_provider_is_never_moved_back() {
+    let lock = "provider \"registry.terraform.io/hashicorp/aws\" {\n  version = \"7.1.0\"\n}\n";
+    for files in [
+        &[("versions.tf", &*required("    aws = \"~> 7.1\"\n"))][..],
+        &[("versions.tf", &*required("    aws = \">= 4.0\"\n")), (".terraform.lock.hcl", lock)],
+    ] {
+        eks(files).upgrades().says("note[provider-aws]").says("may not read the state");
+    }
+}
+
+#[test]
+fn a_local_module_of_the_root_is_constrained_too() {
+    let files = [
+        ("versions.tf", &*required(AWS)),
+        ("network.tf", "module \"network\" {\n  source = \"./network\"\n}\n"),
+        ("network/versions.tf", &required("    aws = \"«~> 4.0→>= 5.0, < 7.0»\"\n")),
+        ("unrelated/versions.tf", &required("    aws = \"~> 4.0\"\n")),
+    ];
+    eks(&files).upgrades();
+}
+
+#[test]
+fn a_generated_required_providers_block_is_not_repeated() {
+    let files = [(".gitignore", "versions.tf\n"), ("versions.tf", &required("")), ("state.tf", "terraform {}\n")];
+    eks(&files).in_git().upgrades().says("versions.tf is ignored by git");
+}
+
+#[test]
+fn required_version_moves_with_the_image() {
+    let versions =
+        |constraint: &str| format!("{}\nterraform {{\n  required_version = \"{constraint}\"\n}}\n", required(AWS));
+    let image = ("Dockerfile", "FROM IMG:PIN-eks\n");
+
+    eks(&[("versions.tf", &versions("«~> 1.3.0→~> 1.5.7»")), image]).upgrades();
+    eks(&[("versions.tf", &versions("~> 1.3")), image]).upgrades();
+    eks(&[("versions.tf", &versions("~> 1.3.0"))]).upgrades();
 }

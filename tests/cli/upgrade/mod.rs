@@ -9,6 +9,7 @@ mod left_alone;
 mod patches;
 mod pipelines;
 mod releases;
+mod reports;
 mod secrets;
 mod sources;
 

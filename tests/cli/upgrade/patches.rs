@@ -116,3 +116,41 @@ fn moving_a_pin_needs_no_evaluation() {
     let cluster = "module \"eks\" {\n  source        = \"FW//aws/cluster?ref=PIN\"\n  configuration = data.a.b.c\n}\n";
     stack(&[("main.tf", cluster)]).upgrades();
 }
+
+#[test]
+fn a_key_in_a_map_that_is_not_picked_today_is_a_gate() {
+    let variables =
+        ("variables.tf", "variable \"gpu\" {\n  default = false\n}\nvariable \"pick\" {\n  default = \"a\"\n}\n");
+    for configuration in [
+        "{ apps = var.gpu ? { taint = [1] } : { taint = [2] } }",
+        "{ apps = merge({ name = \"a\" }, var.gpu ? { taint = [1] } : {}) }",
+        "{ apps = local.pools[var.pick] }",
+    ] {
+        let locals = ("locals.tf", "locals {\n  pools = { a = {}, b = { taint = [1] } }\n}\n");
+        stack(&[variables, locals, ("main.tf", &pool("MID", configuration))])
+            .gives("upgrade", 3)
+            .says("gate[gke-pool-taints]");
+    }
+
+    let without_the_key = "{ apps = merge({ name = \"a\" }, var.gpu ? { labels = {} } : {}) }";
+    stack(&[variables, ("main.tf", &pool("«MID→NEW»", without_the_key))]).upgrades();
+}
+
+#[test]
+fn a_rename_that_another_reader_would_notice_is_a_gate() {
+    for reader in [
+        "module \"w\" {\n  source = \"./w\"\n  count  = can(var.p.taint) ? 1 : 0\n}\n",
+        "module \"w\" {\n  source = \"./w\"\n  size   = length(var.p.taint)\n}\n",
+        "module \"w\" {\n  source = \"../unread\"\n  pool   = var.p\n}\n",
+        "locals {\n  unused = var.p.taint\n}\n",
+        "variable \"q\" {\n  validation {\n    condition = length(var.p.taint) > 0\n  }\n}\n",
+    ] {
+        let files = [
+            ("main.tf", &*pool("MID", "{ apps = var.p }")),
+            ("variables.tf", "variable \"p\" {\n  default = { taint = [1] }\n}\n"),
+            ("w/main.tf", "variable \"size\" {}\n"),
+            ("reader.tf", reader),
+        ];
+        stack(&files).gives("upgrade", 3).says("is shared with");
+    }
+}

@@ -1,17 +1,24 @@
 //! Keeps each root module's provider and Terraform constraints within what a release works with.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+mod terraform;
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use serde_json::json;
 
+use self::terraform::admit_terraform;
+pub use self::terraform::require_terraform;
 use super::condition::Truth;
 use super::entry::ProviderBound;
+use super::patch::Unreachable;
 use super::subject::Subjects;
-use super::{Applied, Framework, ModulePin, Release};
+use super::{Applied, Framework, ModulePin, Pins, Release, Report};
 use crate::change::{Draft, Edit};
 use crate::config::Scope;
 use crate::error::Result;
-use crate::repo::{Directory, Located, Repo, paths};
+use crate::note::Note;
+use crate::repo::{Directory, File, Located, Repo, paths};
 use crate::syntax::ast::{Body, Entry, Expr};
 use crate::syntax::constraint::Constraint;
 use crate::syntax::source::Source;
@@ -32,41 +39,51 @@ pub fn enforce(
     draft: &mut Draft,
     framework: &Framework,
     release: &Release,
-    pins: &[ModulePin],
-) -> Result<Vec<Applied>> {
+    pins: &Pins,
+    report: &mut Report,
+) -> Result<()> {
     fn cloud(pin: &ModulePin) -> (&str, Option<&str>) {
         (&pin.id.directory, pin.path.split('/').next())
     }
     // Where a module is ahead already, its release has the last word on the providers.
-    let ahead: HashSet<_> = pins.iter().filter(|pin| pin.version > release.version).map(cloud).collect();
+    let ahead: HashSet<_> = pins.modules.iter().filter(|pin| pin.version > release.version).map(cloud).collect();
     let modules: Vec<_> =
-        pins.iter().filter(|pin| pin.version < release.version && !ahead.contains(&cloud(pin))).collect();
+        pins.modules.iter().filter(|pin| pin.version < release.version && !ahead.contains(&cloud(pin))).collect();
 
-    let mut applied = Vec::new();
     for (directory, needs) in needs(draft.repo(), framework, release, &modules) {
         for (name, need) in needs {
             // A constraint that an earlier release asked for is ours to replace, not the user's to keep.
             let earlier = framework.up_to(&release.version).flat_map(|it| &it.providers).filter(|it| it.name == name);
             let earlier: Vec<&Constraint> = earlier.map(|bound| &bound.version).collect();
-            let files = constrain(draft, &directory, &name, &need, &earlier)?;
-            if !files.is_empty() {
-                let why = format!("This release works with {name} {}.", need.version);
-                applied.push(Applied {
-                    id: format!("provider-{name}"),
-                    release: release.version.to_string(),
-                    why,
-                    files,
-                });
+            let (id, why) = (format!("provider-{name}"), format!("This release works with {name} {}.", need.version));
+            match constrain(draft, &directory, &name, &need, &earlier)? {
+                Ok(files) => report.add_patch(Applied { id, release: release.version.to_string(), why, files }),
+                Err(reason) => {
+                    report.notes.push(Note::new(id, format!("{why} The constraint is left to you: {reason}.")))
+                }
             }
         }
     }
-    Ok(applied)
+
+    let has_image = pins.images.iter().any(|pin| pin.version < release.version);
+    if let Some(terraform) = release.terraform.as_ref().filter(|_| has_image) {
+        let files = admit_terraform(draft, terraform, &modules)?;
+        let why = format!("The image of this release holds Terraform {terraform}.");
+        report.add_patch(Applied {
+            id: "image-terraform".to_owned(),
+            release: release.version.to_string(),
+            why,
+            files,
+        });
+    }
+    Ok(())
 }
 
 /// Gives the root module in `directory` a constraint within each of `bounds`.
 pub fn require(draft: &mut Draft, directory: &str, bounds: &[&ProviderBound]) -> Result<()> {
     bounds.iter().try_for_each(|bound| {
         let need = Need { source: bound.source(), version: bound.version.clone(), declares: true };
+        // A constraint that cannot be written is left to the user, as in an upgrade.
         constrain(draft, directory, &bound.name, &need, &[]).map(drop)
     })
 }
@@ -84,7 +101,10 @@ fn needs(
     let mut needs: BTreeMap<String, BTreeMap<String, Need>> = BTreeMap::new();
     for ((directory, path), modules) in alike {
         let Some(directory) = repo.directory(directory) else { continue };
-        let places = repo.roots_of(directory).into_iter().map(|root| (root, true)).chain([(directory, false)]);
+        // Terraform picks one version of a provider for a root and all of its local modules.
+        let roots = repo.roots_of(directory);
+        let places =
+            roots.iter().flat_map(|root| repo.loaded_by(root).into_iter().map(|it| (it, it.path == root.path)));
         for (since, bound) in framework.bounds_in_force(&release.version, path) {
             if bound.once && modules.iter().all(|module| module.version >= since.version)
                 || subjects.matching(&modules, bound.when.as_ref()).is_empty()
@@ -92,7 +112,7 @@ fn needs(
                 continue;
             }
             for (place, is_root) in places.clone() {
-                let declares = is_root || bound.declare;
+                let declares = is_root || bound.declare && place.path == directory.path;
                 let need = needs.entry(place.path.clone()).or_default().entry(bound.name.clone());
                 let need =
                     need.or_insert_with(|| Need { source: bound.source(), version: bound.version.clone(), declares });
@@ -105,21 +125,28 @@ fn needs(
     needs
 }
 
-/// Brings one provider's constraints in one directory within `need`. Returns the files it edits.
+/// Brings one provider's constraints in one directory within `need`. Returns the files that it
+/// edits, or why it must not.
 fn constrain(
     draft: &mut Draft,
     directory: &str,
     name: &str,
     need: &Need,
     earlier: &[&Constraint],
-) -> Result<Vec<String>> {
+) -> Result<Result<Vec<String>, Unreachable>> {
     let repo = draft.repo();
-    let Some(found) =
-        repo.directory(directory).map(|directory| Declarations::find(repo, directory, name, &need.source))
-    else {
-        return Ok(Vec::new());
-    };
+    let Some(place) = repo.directory(directory) else { return Ok(Ok(Vec::new())) };
+    let found = Declarations::find(repo, place, name, &need.source);
     let mut edits = narrow(&found.constraints, &need.version, earlier);
+    if edits.is_empty() && !(found.constraints.is_empty() && need.declares) {
+        return Ok(Ok(Vec::new()));
+    }
+    let locked = place.locked_provider(repo, name).and_then(|version| Constraint::parse(version.as_str()));
+    if let Some(newer) =
+        found.constraints.iter().filter_map(parsed).chain(locked).find(|it| it.lies_above(&need.version))
+    {
+        return Ok(Err(format!("{newer} is in use, and an older provider may not read the state that it wrote")));
+    }
 
     if found.constraints.is_empty() && need.declares {
         let requirement = json!({ "source": need.source, "version": need.version });
@@ -138,7 +165,7 @@ fn constrain(
             _ => {
                 let path = paths::join(directory, "versions.tf");
                 draft.append(&path, &block("terraform", block("required_providers", entry)))?;
-                return Ok(vec![path]);
+                return Ok(Ok(vec![path]));
             }
         };
         let splices = match json.as_object().filter(|_| body.file.dialect != Dialect::Hcl) {
@@ -147,9 +174,13 @@ fn constrain(
         };
         edits.extend(Edit::all(body.file, splices));
     }
+    let is_ours = |file: &&Arc<File>| !file.is_outside() && !repo.is_ignored(file);
+    if let Some(file) = edits.iter().filter_map(|edit| repo.get(edit.file)).find(|file| !is_ours(file)) {
+        return Ok(Err(format!("{} is ignored by git, or links out of the repository", file.path)));
+    }
     let files = draft.paths_of(&edits);
     draft.edit(edits)?;
-    Ok(files)
+    Ok(Ok(files))
 }
 
 /// The edits that bring `constraints` within `bound`, keeping what they can of each but the `earlier` ones.
@@ -165,38 +196,6 @@ fn narrow(constraints: &[Located<Expr>], bound: &Constraint, earlier: &[&Constra
 
 fn parsed(written: &Located<Expr>) -> Option<Constraint> {
     written.node.as_str().and_then(Constraint::parse)
-}
-
-/// Brings the `required_version` of the root modules of `modules` within `bound`. Returns the files it edits.
-pub fn require_terraform(draft: &mut Draft, bound: &Constraint, modules: &[&ModulePin]) -> Result<Vec<String>> {
-    let repo = &draft.repo().clone();
-    let directories: BTreeSet<&str> = modules.iter().map(|module| &*module.id.directory).collect();
-    let roots = directories.into_iter().filter_map(|path| repo.directory(path)).flat_map(|it| repo.roots_of(it));
-    let (mut edits, mut files) = (Vec::new(), Vec::new());
-    for root in roots.map(|root| (&root.path, root)).collect::<BTreeMap<_, _>>().into_values() {
-        let blocks: Vec<_> = root.blocks(repo, "terraform").filter(|block| !repo.is_ignored(block.file)).collect();
-        let written: Vec<_> =
-            blocks.iter().filter_map(|it| Some(it.with(it.node.body.get("required_version")?))).collect();
-        edits.extend(narrow(&written, bound, &[]));
-        if written.is_empty() {
-            let entry = literal::entry("required_version", &literal::string(&bound.to_string()));
-            match blocks.iter().find(|it| {
-                it.file.dialect == Dialect::Hcl
-                    && !root.is_override(it.file)
-                    && it.node.body.blocks_of("backend").next().is_none()
-            }) {
-                Some(block) => edits.extend(Edit::all(block.file, block.file.append(&block.node.body, &[entry]))),
-                None => {
-                    let path = paths::join(&root.path, "versions.tf");
-                    draft.append(&path, &format!("terraform {}", literal::braces([entry])))?;
-                    files.push(path);
-                }
-            }
-        }
-    }
-    files.extend(draft.paths_of(&edits));
-    draft.edit(edits)?;
-    Ok(files)
 }
 
 /// Whether the root module of `scope` may use the provider `name` in a version below `version`.
@@ -232,9 +231,13 @@ impl<'r> Declarations<'r> {
             let declared = entry.value.as_object().and_then(|it| it.string("source"));
             entry.name() == Some(name) || declared.is_some_and(|it| Source::parse(it).address == source)
         };
-        for terraform in directory.blocks(repo, "terraform").filter(|block| !repo.is_ignored(block.file)) {
+        // An ignored override file is one person's. Any other is generated, and may hold the one required_providers.
+        let is_private = |file: &File| directory.is_override(file) && repo.is_ignored(file);
+        for terraform in directory.blocks(repo, "terraform").filter(|block| !is_private(block.file)) {
             // A file with the backend in it is often swapped or generated.
-            let takes_more = !directory.is_override(terraform.file) && !terraform.file.is_outside();
+            let takes_more = !directory.is_override(terraform.file)
+                && !terraform.file.is_outside()
+                && !repo.is_ignored(terraform.file);
             if takes_more && (found.terraform.is_none() || terraform.node.body.entry("required_version").is_some()) {
                 found.terraform = Some(terraform.with(&terraform.node.body));
             }
