@@ -1,8 +1,11 @@
 //! Properties of long upgrades, on repositories drawn from a fixed seed.
 
+use std::collections::BTreeMap;
+
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::RngSeed;
+use serde_json::Value;
 
 use super::data::{RELEASES, accept_all, position};
 use super::repository::{aks, eks, words};
@@ -78,12 +81,22 @@ fn upgrade(project: &Project, target: &str) -> bool {
     }
 }
 
+/// Each file's text. Constraints are listed in the order in which they came to be needed, so
+/// `versions.tf` is its content instead.
+fn outcome(project: &Project) -> BTreeMap<String, Value> {
+    let read = |path: &str| match path {
+        "versions.tf" => hcl::from_str(&project.read(path)).unwrap(),
+        _ => project.read(path).into(),
+    };
+    project.tree().into_keys().map(|path| (path.clone(), read(&path))).collect()
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 12,
         rng_seed: RngSeed::Fixed(49),
         failure_persistence: None,
-        max_shrink_iters: 20,
+        max_shrink_iters: 4,
         ..ProptestConfig::default()
     })]
 
@@ -100,10 +113,11 @@ proptest! {
 
         let arrived = upgrade(&jumped, target);
         assert_eq!(way.iter().all(|release| upgrade(&stepped, release)), arrived);
-        jumped.assert_tree(&stepped.tree());
+        assert_eq!(outcome(&jumped), outcome(&stepped));
 
+        let before = jumped.tree();
         jumped.run(&format!("upgrade --to {target}")).exits(if arrived { 0 } else { 3 });
-        jumped.assert_tree(&stepped.tree());
+        jumped.assert_tree(&before);
     }
 }
 
