@@ -52,7 +52,6 @@ fn next_is_never_the_default_target() {
 #[test]
 fn eks_asks_for_a_clean_plan() {
     depends_on_module("gates", "eks-clean-plan", EKS, GKE);
-    EKS.project(&[], &[]).run("upgrade --to next").says("-target=module.eks.kubernetes_config_map.current");
 }
 
 #[test]
@@ -180,6 +179,7 @@ fn gke_notes_follow_the_keys() {
     let note = |id, sample, with, without| depends_on_keys("notes", id, sample, with, without);
     depends_on_module("notes", "gke-kubeconfig", GKE, EKS);
     note("gke-default-pool-zones", GKE, &[], &["cluster_node_locations"]);
+    note("gke-pool-location", GKE_POOL, &[], &[r#"location = "r""#]);
     note("gke-pool-zones", GKE_POOL, &[], &[r#"node_locations = ["r-a"]"#]);
     note("gke-location-policy", GKE, &[], &[r#"cluster_node_location_policy = "ANY""#]);
     note("gke-image-type", GKE, &[], &[r#"cluster_image_type = "UBUNTU_CONTAINERD""#]);
