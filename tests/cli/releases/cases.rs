@@ -27,6 +27,12 @@ fn until_set(release: &'static str, id: &'static str, cluster: Repository, line:
     case(release, id, cluster.clone(), cluster.apps(line))
 }
 
+fn paid_tier(release: &'static str) -> Case {
+    case(release, "aks-sku-tier", aks().ops("sku_tier = \"Paid\""), aks().ops("sku_tier = \"Free\""))
+        .writes("sku_tier = \"Standard\"")
+        .removes("Paid")
+}
+
 impl Case {
     fn writes(mut self, text: &'static str) -> Self {
         self.writes.push(text);
@@ -185,6 +191,8 @@ fn since_custom_manifests() -> Vec<Case> {
         case("0.18.0", "kustomization-legacy-ids", gke().file("p.tf", LEGACY_IDS), gke()).removes("legacy_id_format"),
         until_set("0.18.0", "aks-ingress-zones", aks(), "default_ingress_ip_zones = \"\""),
         until_set("0.18.0", "aks-ingress-zones", aks(), NO_INGRESS),
+        case("0.18.0", "azurerm-3-names", aks(), gke()),
+        paid_tier("0.18.0"),
         case("0.18.0", "gke-image-type", gke().apps("cluster_image_type = \"COS\""), gke().apps("cluster_image_type = \"COS_CONTAINERD\"")),
         case("0.18.0", "kustomize-5", eks().file("manifests/overlays/apps/k.yaml", ""), eks()),
         case("0.18.1", "gke-logging-components", gke(), gke().apps("logging_config_enable_components = \"\"").apps("monitoring_config_enable_components = \"\"")),
@@ -195,5 +203,8 @@ fn since_custom_manifests() -> Vec<Case> {
         until_set("0.19.2", "gke-deletion-protection", gke(), "deletion_protection = false"),
         until_set("0.19.2", "aks-upgrade-settings", aks(), "upgade_settings_max_surge = \"1\""),
         case("0.19.2", "azurerm-subscription", aks(), eks()),
+        case("0.19.2", "azurerm-4-names", aks(), eks()),
+        case("0.19.2", "eks-nat-address", eks().ops("cluster_vpc_subnet_map_public_ip = false"), eks()),
+        paid_tier("0.19.2"),
     ]
 }
