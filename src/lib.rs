@@ -7,6 +7,10 @@ pub mod cli;
 
 pub mod ops;
 
+pub mod kube;
+
+pub mod vendor;
+
 pub mod scaffold;
 
 pub mod stack;

@@ -1,0 +1,1 @@
+//! What speaks Kubernetes' own formats.
