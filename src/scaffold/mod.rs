@@ -5,6 +5,7 @@ pub mod form;
 pub mod kubestack;
 pub mod lock;
 pub mod question;
+pub mod services;
 pub mod settings;
 pub mod starter;
 mod templates;

@@ -20,6 +20,7 @@ pub struct Settings {
     pub format: i64,
     pub starter: Option<StarterSettings>,
     pub check: CheckSettings,
+    pub services: super::services::Services,
 }
 
 #[derive(Deserialize)]
