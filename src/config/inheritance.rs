@@ -19,6 +19,9 @@ pub struct Inheritance {
     pub base: String,
     #[serde(default)]
     pub merge: Merge,
+    /// The keys whose type is an object, in which the base has every attribute, if only as `null`.
+    #[serde(default)]
+    pub objects: Vec<String>,
 }
 
 /// How an environment's value meets the base's. `null` always inherits.
@@ -37,7 +40,7 @@ pub struct Configuration<'r> {
     pub base: Cow<'r, str>,
     /// Each environment, in the order written, with what is written for it.
     pub written: Map<'r>,
-    pub merge: Merge,
+    inheritance: Inheritance,
 }
 
 impl Inheritance {
@@ -48,7 +51,7 @@ impl Inheritance {
         Ok(Configuration {
             base: self.base_in(arguments)?,
             written: map.as_map().ok_or(map)?.clone(),
-            merge: self.merge,
+            inheritance: self.clone(),
         })
     }
 
@@ -73,7 +76,7 @@ impl Inheritance {
         };
         value.data = match (base, std::mem::replace(&mut value.data, Data::Null)) {
             (Ok(base), Data::Map(written)) => {
-                Data::Map(Configuration { base, written, merge: self.merge }.effective_all())
+                Data::Map(Configuration { base, written, inheritance: self.clone() }.effective_all())
             }
             (Err(base), data) => Data::Unknown(vec![base, value.with(data)]),
             (_, data) => data,
@@ -94,7 +97,7 @@ impl<'r> Configuration<'r> {
             return Some(own.clone());
         };
         Some(own.with(match (base.as_map(), own.as_map()) {
-            (Some(base), Some(own)) => Data::Map(self.merge.maps(base, own)),
+            (Some(base), Some(own)) => Data::Map(self.inheritance.merge.maps(base, own, &self.inheritance.objects)),
             _ => Data::Unknown(vec![base.clone(), own.clone()]),
         }))
     }
@@ -108,10 +111,11 @@ impl<'r> Configuration<'r> {
 }
 
 impl Merge {
-    fn maps<'r>(self, base: &Map<'r>, own: &Map<'r>) -> Map<'r> {
+    fn maps<'r>(self, base: &Map<'r>, own: &Map<'r>, objects: &[String]) -> Map<'r> {
         let mut merged = Map { members: base.members.clone(), body: own.body };
         for member in own.members.iter().filter(|member| !self.inherits(&member.value)) {
-            let nested = base.get(&member.key).and_then(|base| self.nested(base, &member.value));
+            let is_object = objects.iter().any(|key| *key == member.key);
+            let nested = base.get(&member.key).and_then(|base| self.nested(base, &member.value, is_object));
             merged.insert(Member {
                 value: nested.unwrap_or_else(|| member.value.clone()),
                 key: member.key.clone(),
@@ -125,13 +129,13 @@ impl Merge {
         value.is_null() || self == Self::Keys && value.as_text() == Some("")
     }
 
-    fn nested<'r>(self, base: &Value<'r>, own: &Value<'r>) -> Option<Value<'r>> {
+    fn nested<'r>(self, base: &Value<'r>, own: &Value<'r>, is_object: bool) -> Option<Value<'r>> {
         let (base_map, own_map) = (base.as_map().filter(|_| self == Self::Keys)?, own.as_map()?);
         let mut merged = base_map.clone();
         for member in &own_map.members {
             if !self.inherits(&member.value) {
                 merged.insert(member.clone());
-            } else if base_map.member(&member.key).is_none() {
+            } else if !is_object && base_map.member(&member.key).is_none() {
                 // With nothing to inherit, the merge by key fails and the map is taken whole.
                 return None;
             }

@@ -70,6 +70,8 @@ pub struct Release {
     pub(super) images: BTreeMap<String, String>,
     /// How environments inherit from here on.
     merge: Option<Merge>,
+    #[serde(default)]
+    objects: Vec<String>,
     #[serde(default, rename = "patch")]
     pub(super) patches: Vec<Patch>,
     #[serde(default, rename = "gate")]
@@ -226,8 +228,11 @@ impl Framework {
     /// How the modules of `version` inherit.
     pub fn inheritance_at(&self, version: Option<&Version>) -> Option<Inheritance> {
         let inheritance = self.inheritance.clone()?;
-        let changed = version.and_then(|version| self.up_to(version).rev().find_map(|release| release.merge));
-        Some(Inheritance { merge: changed.unwrap_or(inheritance.merge), ..inheritance })
+        let changed = version.and_then(|version| self.up_to(version).rev().find_map(|it| Some((it.merge?, it))));
+        Some(match changed {
+            Some((merge, release)) => Inheritance { merge, objects: release.objects.clone(), ..inheritance },
+            None => inheritance,
+        })
     }
 
     /// The provider bounds for the module at `path` in `version`: for each provider, those of the

@@ -208,3 +208,26 @@ fn a_mistake_names_its_cause() {
     let main = module("main", "aws/cluster", OLD, &configuration(&[], &[]));
     project(&[("a/main.tf", &main), ("b/main.tf", &main)]).refuses("config main", "a/main.tf:1, b/main.tf:1");
 }
+
+/// Each result is what OpenTofu made of Kubestack's `common/configuration`, without the nulls.
+#[test]
+fn an_object_merges_by_key_where_a_map_is_taken_whole() {
+    for (key, base, own, merged) in [
+        ("default_node_pool", r#"{"a": true, "b": true}"#, r#"{"a": false, "c": null}"#, r#"{"a": false, "b": true}"#),
+        ("metadata_options", r#"{"a": "x", "b": ""}"#, r#"{"c": "", "b": ""}"#, r#"{"a": "x", "b": ""}"#),
+        (
+            "router_advertise_config",
+            r#"{"a": ["y"]}"#,
+            r#"{"b": {"c": ""}, "c": ""}"#,
+            r#"{"a": ["y"], "b": {"c": ""}}"#,
+        ),
+        ("labels", r#"{"a": "x"}"#, r#"{"b": ""}"#, r#"{"b": ""}"#),
+    ] {
+        let map = format!("configuration = {{ apps = {{ {key} = {base} }}, ops = {{ {key} = {own} }} }}");
+        let module = crate::support::samples::module("m", "aws/cluster", "e70912c", &map);
+
+        let result = Project::with([("main.tf", module)]).run("config m --json").ok().json();
+
+        assert_eq!(result["environments"]["ops"][key], serde_json::from_str::<serde_json::Value>(merged).unwrap());
+    }
+}

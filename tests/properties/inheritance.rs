@@ -11,6 +11,9 @@ use crate::generate::{draft, seeded};
 
 type Keys = Map<String, Value>;
 
+/// The key that is typed as an object.
+const OBJECT: &str = "a";
+
 fn keys(value: impl Strategy<Value = Value>) -> impl Strategy<Value = Keys> {
     btree_map("[abc]", value, 0..4).prop_map(Keys::from_iter)
 }
@@ -28,7 +31,7 @@ fn model(merge: Merge, base: &Keys, own: &Keys) -> Keys {
     let mut effective = overlay(base, own);
     for (key, value) in own.iter().filter(|_| merge == Merge::Keys) {
         if let (Some(Value::Object(base)), Value::Object(own)) = (base.get(key), value)
-            && own.iter().all(|(key, value)| is_set(value) || base.contains_key(key))
+            && (key == OBJECT || own.iter().all(|(key, value)| is_set(value) || base.contains_key(key)))
         {
             effective[key] = overlay(base, own).into();
         }
@@ -52,7 +55,7 @@ proptest! {
         let (draft, _) = draft(&text);
         let call = draft.repo().calls().next().unwrap();
         let inheritance =
-            Inheritance { map: "settings".into(), base_argument: Some("base_key".into()), base: "apps".into(), merge };
+            Inheritance { map: "settings".into(), base_argument: Some("base_key".into()), base: "apps".into(), merge, objects: vec![OBJECT.into()] };
 
         let configuration = inheritance.of(&call, &Scope::of(&call)).unwrap();
         let effective = |name| configuration.effective(name).unwrap().reveal().unwrap();
