@@ -7,7 +7,7 @@ use super::table::{KeyType, Output, Table};
 use crate::change::{Draft, Edit};
 use crate::error::Result;
 use crate::repo::{Directory, File, Repo};
-use crate::syntax::ast::{Block, Body, Expr, ExprKind};
+use crate::syntax::ast::{Block, Body, Entry, Expr, ExprKind};
 use crate::syntax::{Splice, literal};
 use crate::upgrade::patch::{Outcome, Unreachable, check_editable};
 use crate::{config, parallel};
@@ -22,13 +22,17 @@ pub fn follow(draft: &mut Draft, tasks: &[Task], outcome: &mut Outcome) -> Resul
         let here =
             tasks.iter().filter(|(module, table)| module.id.directory == directory.path && !table.outputs.is_empty());
         let modules: HashMap<&str, Task> = here.map(|task| (&*task.0.id.name, *task)).collect();
-        let files: Vec<&File> = directory
-            .files(repo)
-            .filter(|file| !modules.is_empty() && file.text.contains("module.") || file.text.contains("output"))
-            .collect();
+        let aliases = aliases(repo, directory, &modules);
+        let may_read = |text: &str| {
+            !modules.is_empty() && text.contains("module.")
+                || !aliases.is_empty() && text.contains("local")
+                || text.contains("output")
+        };
+        let files: Vec<&File> = directory.files(repo).filter(|file| may_read(&file.text)).collect();
         let readers = parallel::map(&files, |file| {
+            let (modules, aliases) = (&modules, &aliases);
             let mut reader =
-                Reader { repo, directory, file, modules: &modules, splices: Vec::new(), faults: Vec::new() };
+                Reader { repo, directory, file, modules, aliases, splices: Vec::new(), faults: Vec::new() };
             file.body.blocks.iter().for_each(|block| reader.block(block));
             reader
         });
@@ -41,12 +45,37 @@ pub fn follow(draft: &mut Draft, tasks: &[Task], outcome: &mut Outcome) -> Resul
     draft.edit(edits)
 }
 
+/// A local that only passes a module's configuration on, as `{ output = module.name.output }`.
+struct Alias<'a> {
+    task: Task<'a>,
+    output: &'a str,
+    passed: &'a Expr,
+}
+
+/// By the local's name. What reads one of these reads the output.
+fn aliases<'a>(
+    repo: &'a Repo,
+    directory: &'a Directory,
+    modules: &HashMap<&str, Task<'a>>,
+) -> HashMap<&'a str, Alias<'a>> {
+    let alias = |entry: &'a Entry| {
+        let ExprKind::Reference { root, steps } = &entry.value.kind else { return None };
+        let [module, output] = &steps[..] else { return None };
+        let (task, output) = (*modules.get(module.as_str()?)?, output.as_str()?);
+        let is_alias = root == "module" && entry.name() == Some(output) && task.1.outputs.get(output)?.is_configuration;
+        is_alias.then_some(Alias { task, output, passed: &entry.value })
+    };
+    let locals = directory.blocks(repo, "locals").flat_map(|block| &block.node.body.entries);
+    locals.filter_map(|local| Some((local.name()?, local.value.as_object()?.entries.iter().find_map(alias)?))).collect()
+}
+
 /// Goes through one file.
 struct Reader<'a> {
     repo: &'a Repo,
     directory: &'a Directory,
     file: &'a File,
     modules: &'a HashMap<&'a str, Task<'a>>,
+    aliases: &'a HashMap<&'a str, Alias<'a>>,
     splices: Vec<Splice>,
     faults: Vec<(Task<'a>, Unreachable)>,
 }
@@ -56,6 +85,9 @@ impl<'a> Reader<'a> {
         // These name modules and resources, and read nothing.
         if matches!(&*block.kind, "moved" | "removed" | "import") {
             return;
+        }
+        if block.kind == "locals" {
+            return block.body.entries.iter().for_each(|local| self.local(local));
         }
         self.body(&block.body);
         if block.kind == "output" && !block.is_sensitive() {
@@ -69,6 +101,13 @@ impl<'a> Reader<'a> {
                 self.record(task, Ok(splices));
             }
         }
+    }
+
+    fn local(&mut self, local: &'a Entry) {
+        let alias = local.name().and_then(|name| self.aliases.get(name));
+        let parts = alias.map_or_else(|| vec![&local.value], |_| local.value.ungrouped().children());
+        let is_passed = |part: &Expr| alias.is_some_and(|alias| std::ptr::eq(alias.passed, part));
+        parts.into_iter().filter(|part| !is_passed(part)).for_each(|part| self.expr(part, false));
     }
 
     fn body(&mut self, body: &'a Body) {
@@ -106,7 +145,11 @@ impl<'a> Reader<'a> {
     }
 
     fn module_of(&self, expr: &Expr) -> Option<Task<'a>> {
-        expr.as_reference().filter(|(root, _)| *root == "module").and_then(|(_, name)| self.modules.get(name).copied())
+        match expr.as_reference()? {
+            ("module", name) => self.modules.get(name).copied(),
+            ("local", name) => self.aliases.get(name).map(|alias| alias.task),
+            _ => None,
+        }
     }
 
     /// The output that a reference to a module reads, and the steps after it.
@@ -119,7 +162,9 @@ impl<'a> Reader<'a> {
 
     fn output_of(&self, expr: &'a Expr) -> Option<(Task<'a>, &'a Output, &'a [Expr])> {
         let (task, (name, rest)) = (self.module_of(expr)?, self.output_name(expr)?);
-        Some((task, task.1.outputs.get(name)?, rest))
+        // An alias's other keys are mended where they are written.
+        let alias = expr.as_reference().filter(|(root, _)| *root == "local").and_then(|(_, it)| self.aliases.get(it));
+        Some((task, task.1.outputs.get(name).filter(|_| alias.is_none_or(|alias| alias.output == name))?, rest))
     }
 
     /// The reference's new text, if it needs one.
