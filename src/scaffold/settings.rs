@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use serde::Deserialize;
-use toml_edit::{DocumentMut, Item, Table, Value, value};
+use toml_edit::{Array, Document, DocumentMut, Item, Table, Value, value};
 
 use super::answer::{Answer, Answers};
+use crate::change::{Draft, Edit};
 use crate::error::{Error, Result};
 use crate::repo;
-use crate::syntax::toml;
+use crate::syntax::{Splice, layout, toml};
 
 pub const PATH: &str = "stackwright.toml";
 const FORMAT: i64 = 1;
@@ -74,6 +75,48 @@ pub fn render(starter: &str, answers: &Answers) -> String {
     document["starter"] =
         Item::Table(Table::from_iter([("source", value(starter)), ("answers", Item::Table(answers))]));
     format!("{HEADER}{document}")
+}
+
+/// Makes the recorded list `name` hold `items`. Those that it has keep their place and spelling,
+/// and every comment stays.
+pub fn set_list(draft: &mut Draft, name: &str, items: &[String]) -> Result<()> {
+    let missing = || Error::bug(format!("{PATH} has no list {name}"));
+    let file = draft.load(PATH)?.ok_or_else(missing)?;
+    let document = Document::parse(file.text.as_str()).map_err(|_| missing())?;
+    let span = document.get("starter").and_then(|it| it.get("answers")?.get(name)?.span()).ok_or_else(missing)?;
+    let Ok(Value::Array(mut list)) = file.source(&span).parse() else { return Err(missing()) };
+
+    let is_wanted = |value: &Value| items.iter().any(|item| value.as_str() == Some(item));
+    for index in (0..list.len()).rev() {
+        if !list.get(index).is_some_and(is_wanted) {
+            remove_keeping_comments(&mut list, index);
+        }
+    }
+    for item in items {
+        if list.iter().all(|value| value.as_str() != Some(item)) {
+            list.push(item);
+        }
+    }
+    let text = layout::with_newline(&list.to_string(), file.newline());
+    draft.edit([Edit::new(&file, Splice::replace(span, text))])
+}
+
+/// A comment after one item is stored with the next, so those of a removed item move on.
+fn remove_keeping_comments(list: &mut Array, index: usize) {
+    let raw = |text: Option<&toml_edit::RawString>| text.and_then(|it| it.as_str()).unwrap_or_default().to_owned();
+    let removed = list.remove(index);
+    let around = raw(removed.decor().prefix()) + &raw(removed.decor().suffix());
+    if !around.contains('#') {
+        return;
+    }
+    let followed_by = |next: String| {
+        let continues_line = !next.trim_start_matches([' ', '\t', '\r']).starts_with('\n');
+        format!("{}{next}", if continues_line { &around } else { around.trim_end() })
+    };
+    match list.get_mut(index).map(Value::decor_mut) {
+        Some(next) => next.set_prefix(followed_by(raw(next.prefix()))),
+        None => list.set_trailing(followed_by(raw(Some(list.trailing())))),
+    }
 }
 
 fn toml_value(answer: &Answer) -> Value {
