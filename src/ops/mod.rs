@@ -5,8 +5,11 @@
 pub mod catalog;
 pub mod check;
 pub mod config;
+pub mod environment;
+pub mod extension;
 pub mod grow;
 pub mod list;
 pub mod new;
 pub mod remove;
+mod terraform;
 pub mod upgrade;

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
+use super::extension;
 use super::grow::{image, providers};
+use super::terraform::Terraform;
 use crate::change::{Draft, Removal};
 use crate::config;
 use crate::error::{Error, Result};
@@ -17,8 +19,15 @@ pub struct Removed {
     pub destroy: Vec<String>,
 }
 
-/// Removes the module called `name`.
-pub fn module(draft: &mut Draft, name: &str) -> Result<Removed> {
+/// Removes the extension or the module called `name`.
+pub fn named(draft: &mut Draft, name: &str) -> Result<Removed> {
+    if extension::remove(draft, name)? {
+        return Ok(Removed { notes: Vec::new(), destroy: Vec::new() });
+    }
+    module(draft, name)
+}
+
+fn module(draft: &mut Draft, name: &str) -> Result<Removed> {
     let repo = draft.repo().clone();
     let stack = Stack::read(&repo)?;
     let module = stack.module(name)?;
@@ -87,32 +96,15 @@ fn remove_wiring(removal: &mut Removal, cluster: &Module, going: &[&Module], sta
     Ok(())
 }
 
-fn destroy_commands(stack: &Stack, cluster: &Module, going: &[&Module]) -> Vec<String> {
-    let is_typed = cluster.version.as_ref().is_some_and(|version| stack.framework.is_converted_at(version));
-    let program = if is_typed { "tofu" } else { "terraform" };
-    let (mut directory, mut parents) = (cluster.call.directory, String::new());
-    let mut seen = HashSet::new();
-    while let Some(caller) = stack.repo.callers(directory).first().filter(|_| seen.insert(&directory.path)) {
-        parents = format!("module.{}.{parents}", caller.name());
-        directory = caller.directory;
-    }
-
-    let chdir = (!directory.path.is_empty()).then(|| format!("-chdir={}", directory.path));
-    let command = |words: &[String]| {
-        let words = chdir.iter().chain(words).map(|word| match word.split_once('=') {
-            Some((flag, value)) => format!(" {flag}={}", shell_words::quote(value)),
-            None => format!(" {}", shell_words::quote(word)),
-        });
-        format!("{program}{}", words.collect::<String>())
-    };
+fn destroy_commands<'r>(stack: &Stack<'r>, cluster: &Module<'r>, going: &[&Module]) -> Vec<String> {
+    let (terraform, parents) = Terraform::of(stack, cluster);
     let targets = going.iter().map(|module| format!("-target={parents}module.{}", module.name()));
-    let destroy = command(&Vec::from_iter(std::iter::once("destroy".to_owned()).chain(targets)));
+    let destroy = Vec::from_iter(std::iter::once("destroy".to_owned()).chain(targets));
     // Production comes first in the files, and last here.
     let workspaces = stack.environments_of(cluster).map(|it| it.names).unwrap_or_default().into_iter().rev();
     let mut workspaces: Vec<String> = workspaces.filter(|name| name != config::Value::WORKSPACE).collect();
     if workspaces.is_empty() {
         workspaces.push("EACH_WORKSPACE".to_owned());
     }
-    let select = |workspace| command(&["workspace".to_owned(), "select".to_owned(), workspace]);
-    workspaces.into_iter().map(|workspace| format!("{} && {destroy}", select(workspace))).collect()
+    workspaces.iter().map(|workspace| terraform.in_workspace(workspace, &destroy)).collect()
 }

@@ -146,7 +146,8 @@ impl NewCluster {
         check_distinct("zone", &self.zones)
     }
 
-    fn check_lengths(&self, facts: &CloudFacts, name: &str, base_domain: &str) -> Result<()> {
+    /// Checks the names that follow from `name`, which the cluster has in one environment.
+    pub fn check_lengths(&self, facts: &CloudFacts, name: &str, base_domain: &str) -> Result<()> {
         check_length("cluster name", name, &facts.name_limit, "")?;
         let dns_name = format!("{name}.{}.{base_domain}", facts.dns_label);
         check_length("DNS name", &dns_name, &facts.dns_name_limit, "the base domain, ")?;
@@ -170,7 +171,8 @@ fn check_length(what: &str, name: &str, limit: &Limit, other_part: &str) -> Resu
     .help(format!("shorten {other_part}the name prefix or the environment name by {}", length - limit.length)))
 }
 
-fn check_service_accounts(cluster_names: &[String], length: usize) -> Result<()> {
+/// Checks the accounts that are named after the first `length` characters of each cluster name.
+pub fn check_service_accounts(cluster_names: &[String], length: usize) -> Result<()> {
     let accounts: Vec<String> = cluster_names.iter().map(|name| name.chars().take(length).collect()).collect();
     let problem = if let Some(account) = accounts.iter().find(|account| account.ends_with('-')) {
         format!("the service account {account} would end with a dash")

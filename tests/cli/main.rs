@@ -6,6 +6,8 @@ pub mod support;
 mod catalog;
 mod check;
 mod config;
+mod environment;
+mod extension;
 mod list;
 mod new;
 mod next;

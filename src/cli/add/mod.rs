@@ -1,5 +1,8 @@
 //! `add` and its subcommands.
 
+mod environment;
+mod extension;
+
 use clap::Subcommand;
 
 use super::output::Ui;
@@ -17,12 +20,17 @@ pub struct Args {
 enum Command {
     #[command(visible_alias = "svc")]
     Service(catalog::Add),
+    #[command(visible_alias = "environment")]
+    Env(environment::Args),
+    Extension(extension::Args),
 }
 
 impl Args {
     pub fn run(self, ui: &Ui) -> Result<Exit> {
         match self.command {
             Command::Service(args) => args.run(ui),
+            Command::Env(args) => args.run(ui),
+            Command::Extension(args) => args.run(ui),
         }
     }
 }
