@@ -14,6 +14,8 @@ use crate::syntax::version::Version;
 pub struct Service {
     pub name: String,
     pub description: String,
+    /// Where its default variant puts its objects.
+    pub namespace: Option<String>,
     /// Newest first, and never empty.
     releases: Vec<Release>,
 }
@@ -43,11 +45,12 @@ pub(super) fn parse(path: &str, text: &str) -> Result<BTreeMap<String, Service>>
     #[serde(deny_unknown_fields)]
     struct Entry {
         description: String,
+        namespace: Option<String>,
         series: Vec<Series>,
     }
 
     let entries: BTreeMap<String, Entry> = toml::parse(path, text)?;
-    let services = entries.into_iter().map(|(name, Entry { description, series })| {
+    let services = entries.into_iter().map(|(name, Entry { description, namespace, series })| {
         let mut releases = Vec::new();
         for series in series.into_iter().map(Arc::new) {
             releases.extend(series.versions.iter().map(|version| Release {
@@ -57,7 +60,7 @@ pub(super) fn parse(path: &str, text: &str) -> Result<BTreeMap<String, Service>>
             }));
         }
         releases.sort_by(|a, b| b.version.cmp(&a.version));
-        (name.clone(), Service { name, description, releases })
+        (name.clone(), Service { name, description, namespace, releases })
     });
     Ok(services.collect())
 }
@@ -69,6 +72,7 @@ impl Service {
         Self {
             name: name.to_owned(),
             description: String::new(),
+            namespace: None,
             releases: vec![Release::from_index(version, Arc::new(series))],
         }
     }

@@ -33,7 +33,10 @@ pub fn run(repo: &Repo, all: bool) -> Result<Listing> {
     let stack = Stack::read(repo)?;
     // Of the blocks that override each other, the last one has the source in effect.
     let by_name: IndexMap<_, _> = stack.modules.iter().map(|it| ((&it.call.directory.path, it.name()), it)).collect();
-    let mut modules: Vec<&Module> = by_name.into_values().filter(|module| all || module.kind != Kind::Custom).collect();
+    let mut modules: Vec<&Module> = by_name
+        .into_values()
+        .filter(|module| all || module.kind != Kind::Custom && !module.is_inside_vendored)
+        .collect();
     if modules.is_empty() {
         return Err(stack.empty());
     }
@@ -45,7 +48,7 @@ pub fn run(repo: &Repo, all: bool) -> Result<Listing> {
     let newest_release = &stack.framework.newest()?.version;
     let catalog = Catalog::load()?;
     let rows = modules.into_iter().map(|module| {
-        let of_service = || Some(&catalog.get(module.service.as_deref()?)?.latest()?.version);
+        let of_service = || Some(&catalog.get(module.catalog_name()?)?.latest()?.version);
         let newest = module.is_framework().then_some(newest_release).or_else(of_service);
         Row {
             name: module.name().to_owned(),

@@ -7,6 +7,7 @@ pub mod facts;
 mod identity;
 pub mod names;
 mod references;
+pub mod vendored;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
@@ -17,7 +18,7 @@ use serde::Serialize;
 
 use crate::config::{Configuration, Inheritance, Scope};
 use crate::error::{Error, Result};
-use crate::repo::{Located, ModuleCall, Repo};
+use crate::repo::{Directory, Located, ModuleCall, Repo};
 use crate::syntax::ast::Block;
 use crate::syntax::source::Source;
 use crate::syntax::version::Version;
@@ -44,8 +45,12 @@ pub struct Module<'r> {
     pub index: usize,
     pub kind: Kind,
     pub cloud: Option<Cloud>,
-    /// A service's name in the catalog.
+    /// A service's name: in the catalog, or the one that it was vendored under.
     pub service: Option<String>,
+    /// The local module of a service that is not from the catalog.
+    pub vendored: Option<&'r Directory>,
+    /// Whether this is the block with which such a module applies its manifests.
+    pub is_inside_vendored: bool,
     /// The `?ref=` or `version`, as it is written.
     pub pin: Option<&'r str>,
     /// What the pin selects, unless it is a branch, a range or an unknown commit.
@@ -94,10 +99,13 @@ impl<'r> Module<'r> {
             kind: Kind::Custom,
             cloud: None,
             service: None,
+            vendored: None,
+            is_inside_vendored: false,
             pin: version,
             version: None,
             cluster: None,
         };
+        module.classify_vendored();
         let Some(source) = call.source() else { return module };
         if let Some(service) = framework.service(&source) {
             module.kind = Kind::Service;
@@ -141,6 +149,11 @@ impl<'r> Stack<'r> {
 
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Module<'r>> {
         self.modules.iter().filter(move |module| module.kind == kind)
+    }
+
+    /// The services that people added, from the catalog or vendored.
+    pub fn services(&self) -> impl Iterator<Item = &Module<'r>> {
+        self.of_kind(Kind::Service).filter(|module| !module.is_inside_vendored)
     }
 
     pub fn clusters(&self) -> impl Iterator<Item = &Module<'r>> {

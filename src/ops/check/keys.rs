@@ -17,7 +17,7 @@ const SERVICE_TABLE: &str = "service";
 pub fn check(stack: &Stack) -> Result<Vec<Finding>> {
     let mut schemas: HashMap<(&str, Option<&str>), Option<Schema>> = HashMap::new();
     let mut checked = Vec::new();
-    for module in stack.modules.iter().filter(|module| module.kind != Kind::Custom) {
+    for module in stack.modules.iter().filter(|module| module.kind != Kind::Custom && !module.is_inside_vendored) {
         let key = match module.kind {
             Kind::Service => (SERVICE_TABLE, None),
             _ => (module.call.source().map_or("", |source| source.path), module.pin),

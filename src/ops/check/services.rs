@@ -18,7 +18,7 @@ pub fn check(stack: &Stack) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     for module in stack.of_kind(Kind::Service) {
         let Some((service, version)) =
-            module.service.as_deref().and_then(|name| catalog.get(name)).zip(module.version.as_ref())
+            module.catalog_name().and_then(|name| catalog.get(name)).zip(module.version.as_ref())
         else {
             continue;
         };
