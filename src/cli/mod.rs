@@ -5,6 +5,7 @@ mod catalog;
 mod check;
 mod config;
 pub mod edit;
+mod framework;
 mod list;
 pub mod new;
 mod output;
@@ -44,6 +45,7 @@ enum Command {
     List(list::Args),
     Config(config::Args),
     Check(check::Args),
+    Framework(framework::Args),
     Undo(undo::Args),
 }
 
@@ -85,6 +87,7 @@ impl Command {
             Self::List(args) => args.run(ui),
             Self::Config(args) => args.run(ui),
             Self::Check(args) => args.run(ui),
+            Self::Framework(args) => args.run(ui),
             Self::Undo(args) => args.run(ui),
         }
     }

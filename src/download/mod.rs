@@ -1,6 +1,7 @@
 //! Reading what lies outside a repository: URLs, files, and the cache that keeps them.
 
 mod cache;
+mod git;
 mod http;
 mod location;
 mod program;
@@ -9,6 +10,7 @@ use std::io::{self, Read};
 use std::time::Duration;
 
 pub use cache::Cache;
+pub use git::{Fetched, GitSource};
 pub use location::Location;
 pub use program::{Invocation, Program};
 

@@ -7,6 +7,7 @@ pub mod check;
 pub mod config;
 pub mod environment;
 pub mod extension;
+pub mod framework;
 pub mod grow;
 pub mod list;
 pub mod new;

@@ -19,6 +19,8 @@ const HEADER: &str = "# The starter that this repository came from, and the answ
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub format: i64,
+    /// Paths or git URLs of directories with a `framework.toml`.
+    pub frameworks: Vec<String>,
     pub starter: Option<StarterSettings>,
     pub check: CheckSettings,
     pub services: super::services::Services,

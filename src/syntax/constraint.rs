@@ -122,6 +122,13 @@ impl Constraint {
                 "!=" if clause.version <= *target => return None,
                 "!=" | "<" | "<=" if Self(vec![clause.clone()]).admits(target) => return Some(clause.clone()),
                 "<" => ("<", successor(&rounded, 0)),
+                // `~> 20.0` says "any 20", and so becomes "any 21".
+                "~>" if clause.version.precision() == 2
+                    && clause.version.numbers()[1] == 0
+                    && !target.is_prerelease() =>
+                {
+                    ("~>", Version::from_numbers([target.numbers()[0], 0, 0], 2))
+                }
                 "~>" | ">=" if !target.is_prerelease() => (clause.operator, rounded),
                 operator => (
                     if operator == ">" { ">=" } else { operator },

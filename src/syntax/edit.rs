@@ -31,7 +31,7 @@ impl Document {
         }
 
         let stays_inline = body.kind == BodyKind::Object
-            && items.iter().all(|item| !item.contains('\n'))
+            && items.iter().all(|item| !item.contains('\n') && !layout::ends_in_comment(item))
             && (!body.is_empty() || self.rest_of_line(body.span.end).is_none());
         if stays_inline {
             let items = items.join(", ");

@@ -194,6 +194,11 @@ fn scan_line(text: &str, start: usize) -> Line {
     Line { span: start..at, equals, continues: open_brackets != 0, comment }
 }
 
+/// Whether a `#` or `//` comment follows the code on the first line of `text`.
+pub fn ends_in_comment(text: &str) -> bool {
+    scan_line(text, 0).comment.is_some()
+}
+
 /// The position of the next `\n`, or the end.
 pub fn end_of_line(text: &str, at: usize) -> usize {
     text[at..].find('\n').map_or(text.len(), |length| at + length)

@@ -8,7 +8,7 @@ use crate::syntax::constraint::Constraint;
 use crate::syntax::version::Version;
 use crate::syntax::{Dialect, Document, literal, template};
 
-/// A note, a gate or a stop.
+/// A note, a gate, a stop or a hold.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Notice {
@@ -112,6 +112,14 @@ pub enum Operation {
         to: Selector,
     },
     Remove,
+    /// Copies a map's keys into each map at `to` that lacks them, and removes it.
+    Spread {
+        to: Selector,
+    },
+    /// Turns a list into a map, keyed by the value that each item has for `by`.
+    Key {
+        by: String,
+    },
     Set(NewValue),
     /// Writes the value where none is in effect.
     Preserve(NewValue),
@@ -136,6 +144,7 @@ struct WrittenPatch {
     block: Option<String>,
     at: Option<OneOrMany<Selector>>,
     to: Option<Selector>,
+    by: Option<String>,
     value: Option<serde_json::Value>,
     expression: Option<String>,
     file: Option<String>,
@@ -148,6 +157,8 @@ struct WrittenPatch {
 enum OperationName {
     Rename,
     Remove,
+    Spread,
+    Key,
     Set,
     Preserve,
     Add,
@@ -158,7 +169,8 @@ enum OperationName {
 impl OperationName {
     fn takes(self) -> &'static str {
         match self {
-            Self::Rename => "`at` and `to`",
+            Self::Rename | Self::Spread => "`at` and `to`",
+            Self::Key => "`at` and `by`",
             Self::Remove => "`at`, `block` or both",
             Self::Set | Self::Preserve => "`at`, one of `value` and `expression`, and perhaps `block`",
             Self::Add => "`file`, `template` and perhaps `complete`",
@@ -177,6 +189,8 @@ impl WrittenPatch {
             OperationName::Set => Operation::Set(new()?),
             OperationName::Preserve => Operation::Preserve(new()?),
             OperationName::Remove => Operation::Remove,
+            OperationName::Spread => Operation::Spread { to: self.to.take()? },
+            OperationName::Key => Operation::Key { by: self.by.take()? },
             OperationName::Rename => {
                 Operation::Rename { to: self.to.take().filter(|to| to.up_to_wildcard().is_none())? }
             }
@@ -190,7 +204,7 @@ impl WrittenPatch {
         let at = self.at.take().map(Vec::from);
         match (self.block.take(), &op) {
             (None, _) => Some(Action::Keys { at: at?, op }),
-            (Some(_), Operation::Rename { .. }) => None,
+            (Some(_), Operation::Rename { .. } | Operation::Spread { .. } | Operation::Key { .. }) => None,
             (Some(address), Operation::Remove) => Some(Action::Blocks { address, at: at.unwrap_or_default(), op }),
             (Some(address), _) => Some(Action::Blocks { address, at: at?, op }),
         }
@@ -217,6 +231,7 @@ impl TryFrom<WrittenPatch> for Patch {
                     block: None,
                     at: None,
                     to: None,
+                    by: None,
                     value: None,
                     expression: None,
                     file: None,

@@ -80,6 +80,9 @@ pub struct Release {
     pub(super) notes: Vec<Notice>,
     #[serde(default, rename = "stop")]
     pub(super) stops: Vec<Notice>,
+    /// Modules that this release no longer has, whose pins stay where they are.
+    #[serde(default, rename = "hold")]
+    pub(super) holds: Vec<Notice>,
     #[serde(default, rename = "provider")]
     pub(super) providers: Vec<ProviderBound>,
     #[serde(default, rename = "terraform_version")]
@@ -161,6 +164,11 @@ impl Framework {
         let tables =
             self.tables.get_or_init(|| self.table_files.iter().map(|(path, text)| toml::parse(path, text)).collect());
         Ok(tables.as_ref().map_err(Error::clone)?.iter().find(|table| table.module == path))
+    }
+
+    /// Reads the parts that are otherwise read on first use, so that a mistake in them shows at once.
+    pub fn validate(&self) -> Result<()> {
+        self.table("").and_then(|_| self.texts.compiled()).map(drop)
     }
 
     /// Whether modules at `version` take the keys that the tables convert to.

@@ -6,6 +6,7 @@
 mod bounds;
 mod condition;
 mod convert;
+mod draft;
 mod entry;
 mod framework;
 mod patch;
@@ -21,6 +22,7 @@ mod verify;
 
 pub use bounds::require as require_providers;
 pub use convert::{Key, KeyType, Table};
+pub use draft::release_file as draft_release;
 pub use entry::ProviderBound;
 pub use framework::{Framework, Release};
 pub use pins::{ImagePin, ModulePin, Pins, SkipReason, Skipped, pipelines};

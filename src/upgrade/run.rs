@@ -26,11 +26,13 @@ impl Framework {
 
 pub fn upgrade(draft: &mut Draft, framework: &Framework, mut pins: Pins, request: &mut Request) -> Result<Report> {
     let target = request.to.map_or_else(|| framework.newest(), |name| framework.target(name))?;
+    let notes = hold_back(&mut pins, framework, target);
     let versions: Vec<Version> = pins.versions().into_iter().cloned().collect();
     let mut report = Report {
         framework: framework.name.clone(),
         from: versions.iter().map(Version::to_string).collect(),
         target: target.version.to_string(),
+        notes,
         ..Report::default()
     };
     check_range(framework, &versions, target, request, &mut report)?;
@@ -139,6 +141,18 @@ fn check_range(
         .help(format!("follow the release notes by hand up to {oldest}; moving only the pins can destroy resources"))),
         _ => Ok(()),
     }
+}
+
+/// Takes out of `pins` the modules that a release on the way no longer has, and tells of them.
+fn hold_back(pins: &mut Pins, framework: &Framework, target: &Release) -> Vec<Note> {
+    let holds =
+        framework.up_to(&target.version).flat_map(|release| release.holds.iter().map(move |hold| (release, hold)));
+    let notes = holds.filter_map(|(release, hold)| {
+        let held = pins.modules.extract_if(.., |pin| pin.version < release.version && hold.module.contains(&pin.path));
+        let names: Vec<String> = held.map(|pin| pin.id.name).collect();
+        (!names.is_empty()).then(|| Note::new(&hold.id, format!("{}\nFor {}.", hold.text.trim(), abridged(&names))))
+    });
+    notes.collect()
 }
 
 /// Without gates, there is nobody to accept that a digest is dropped.

@@ -28,9 +28,13 @@ impl Texts {
         if !template::has_markup(text) {
             return Ok(text.trim().to_owned());
         }
+        Ok(self.compiled()?.render_text(text, &values())?.trim().to_owned())
+    }
+
+    pub fn compiled(&self) -> Result<&Templates> {
         let compiled =
             self.compiled.get_or_init(|| Templates::with(self.files.iter().map(|(name, text)| (&**name, &**text))));
-        Ok(compiled.as_ref().map_err(Error::clone)?.render_text(text, &values())?.trim().to_owned())
+        compiled.as_ref().map_err(Error::clone)
     }
 }
 

@@ -29,6 +29,8 @@ pub fn apply(draft: &mut Draft, job: &Job, at: &Selector, op: &Operation) -> Out
     let mut outcome = Outcome::instructing(match op {
         Operation::Rename { to } => format!("Rename {at} to {to}."),
         Operation::Remove => format!("Remove {at}."),
+        Operation::Spread { to } => format!("Copy each key of {at} into every {to} that lacks it, then remove {at}."),
+        Operation::Key { .. } => format!("If {at} is a list, make it a map."),
         Operation::Set(new) => format!("Set {at} to {new}."),
         Operation::Preserve(new) => format!("Where {at} is not set, set it to {new}."),
     });
@@ -63,8 +65,10 @@ pub fn apply(draft: &mut Draft, job: &Job, at: &Selector, op: &Operation) -> Out
     outcome.patched = kept.iter().map(|candidate| candidate.module.id.clone()).collect();
     outcome.files = draft.paths_of(kept.iter().flat_map(|candidate| &candidate.proposal.edits));
     outcome.declared.push(at.clone());
-    if let Operation::Rename { to } = op {
-        outcome.declared.push(at.beside(to));
+    match op {
+        Operation::Rename { to } => outcome.declared.push(at.beside(to)),
+        Operation::Spread { to } => outcome.declared.push(to.clone()),
+        _ => {}
     }
     if let Some(result) = result {
         *draft = result;

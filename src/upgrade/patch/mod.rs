@@ -4,6 +4,7 @@ mod add;
 mod blocks;
 mod keys;
 mod propose;
+mod reshape;
 
 use std::collections::HashSet;
 use std::fmt;

@@ -57,23 +57,25 @@ pub fn edits(job: &Job, at: &Selector, op: &Operation, subject: &Subject) -> Res
     match op {
         Operation::Rename { to } => proposer.rename(at, &hits, to)?,
         Operation::Remove => hits.iter().try_for_each(|hit| proposer.remove(hit))?,
+        Operation::Spread { to } => hits.iter().try_for_each(|hit| proposer.spread(hit, to))?,
+        Operation::Key { by } => hits.iter().try_for_each(|hit| proposer.key(hit, by))?,
         Operation::Set(new) => proposer.set(at, &hits, new)?,
         Operation::Preserve(new) => proposer.preserve(at, &hits, new)?,
     }
     Ok(proposer.proposal)
 }
 
-struct Proposer<'a, 'r> {
+pub(super) struct Proposer<'a, 'r> {
     job: &'a Job<'a>,
     op: &'a Operation,
-    subject: &'a Subject<'r>,
-    proposal: Proposal,
+    pub subject: &'a Subject<'r>,
+    pub proposal: Proposal,
 }
 
 impl<'a, 'r> Proposer<'a, 'r> {
     /// The hits at which the patch's condition holds. All of them are known.
     fn concerned(&self, hits: Vec<Hit<'a, 'r>>) -> Result<Vec<Hit<'a, 'r>>, Unreachable> {
-        let needs_value = matches!(self.op, Operation::Rename { .. } | Operation::Remove);
+        let needs_value = !matches!(self.op, Operation::Set(_) | Operation::Preserve(_));
         let mut concerned = Vec::new();
         for hit in hits {
             match (&hit.found, self.holds(&hit.path)) {
@@ -119,7 +121,7 @@ impl<'a, 'r> Proposer<'a, 'r> {
         Ok(())
     }
 
-    fn remove(&mut self, hit: &Hit<'a, 'r>) -> Result<(), Unreachable> {
+    pub fn remove(&mut self, hit: &Hit<'a, 'r>) -> Result<(), Unreachable> {
         let Found::Member(member) = hit.found else { return Ok(()) };
         let Written { file, entry, .. } = written(member)?;
         self.proposal.effects.push((hit.path.clone(), Effect::Gone));
@@ -211,7 +213,7 @@ impl<'a, 'r> Proposer<'a, 'r> {
         })
     }
 
-    fn edit(&mut self, file: &File, splices: Vec<Splice>) -> Result<(), Unreachable> {
+    pub fn edit(&mut self, file: &File, splices: Vec<Splice>) -> Result<(), Unreachable> {
         let call = &self.subject.call;
         check_editable(call.repo, file)?;
         for edit in Edit::all(file, splices) {
@@ -224,10 +226,10 @@ impl<'a, 'r> Proposer<'a, 'r> {
     }
 }
 
-fn written<'r>(member: &Member<'r>) -> Result<Written<'r>, Unreachable> {
+pub(super) fn written<'r>(member: &Member<'r>) -> Result<Written<'r>, Unreachable> {
     member.written.filter(|it| it.entry.name().is_some()).ok_or_else(|| format!("the key {} is computed", member.key))
 }
 
-fn unknown(value: &Value) -> Unreachable {
+pub(super) fn unknown(value: &Value) -> Unreachable {
     format!("the value at {} cannot be known from the files", value.position())
 }
