@@ -140,6 +140,7 @@ impl<'r> Value<'r> {
             (Data::Map(map), _) => {
                 map.members.iter().any(|it| (key == "*" || it.key == **key) && it.value.may_hold(rest))
             }
+            (Data::List(items), _) => items.iter().any(|item| item.may_hold(rest)),
             (Data::Unknown(parts), ExprKind::Conditional(_)) if !parts.is_empty() => any(&parts[1..]),
             (Data::Unknown(maps), ExprKind::Call { name, .. }) if name == "merge" && !maps.is_empty() => any(maps),
             _ => !self.is_known(),

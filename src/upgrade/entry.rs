@@ -1,5 +1,6 @@
 //! What a release file holds: patches, notes, gates, stops and provider bounds.
 
+use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::condition::Condition;
@@ -82,11 +83,8 @@ pub struct Patch {
 
 #[derive(Clone, Debug)]
 pub enum Action {
-    /// Makes the operation at each path into the module's arguments in turn.
-    Keys {
-        at: Vec<Selector>,
-        op: Operation,
-    },
+    /// Makes each operation at its path into the module's arguments, in turn.
+    Keys(Vec<(Selector, Operation)>),
     /// Makes it in the top-level blocks at `address`, a template.
     Blocks {
         address: String,
@@ -121,6 +119,11 @@ pub enum Operation {
         by: String,
     },
     Set(NewValue),
+    /// Writes the value only in place of `from`.
+    Replace {
+        from: serde_json::Value,
+        new: NewValue,
+    },
     /// Writes the value where none is in effect.
     Preserve(NewValue),
 }
@@ -144,7 +147,9 @@ struct WrittenPatch {
     block: Option<String>,
     at: Option<OneOrMany<Selector>>,
     to: Option<Selector>,
+    names: Option<IndexMap<Selector, Selector>>,
     by: Option<String>,
+    from: Option<serde_json::Value>,
     value: Option<serde_json::Value>,
     expression: Option<String>,
     file: Option<String>,
@@ -160,6 +165,7 @@ enum OperationName {
     Spread,
     Key,
     Set,
+    Replace,
     Preserve,
     Add,
     Delete,
@@ -169,7 +175,9 @@ enum OperationName {
 impl OperationName {
     fn takes(self) -> &'static str {
         match self {
-            Self::Rename | Self::Spread => "`at` and `to`",
+            Self::Rename => "`at` and `to`, or `names`",
+            Self::Spread => "`at` and `to`",
+            Self::Replace => "`at`, `from`, and one of `value` and `expression`",
             Self::Key => "`at` and `by`",
             Self::Remove => "`at`, `block` or both",
             Self::Set | Self::Preserve => "`at`, one of `value` and `expression`, and perhaps `block`",
@@ -187,12 +195,23 @@ impl WrittenPatch {
             || self.value.take().map(NewValue::Literal).or_else(|| self.expression.take().map(NewValue::Expression));
         let op = match self.op {
             OperationName::Set => Operation::Set(new()?),
+            OperationName::Replace => Operation::Replace { new: new()?, from: self.from.take()? },
             OperationName::Preserve => Operation::Preserve(new()?),
             OperationName::Remove => Operation::Remove,
             OperationName::Spread => Operation::Spread { to: self.to.take()? },
             OperationName::Key => Operation::Key { by: self.by.take()? },
             OperationName::Rename => {
-                Operation::Rename { to: self.to.take().filter(|to| to.up_to_wildcard().is_none())? }
+                let rename = |to: Selector| to.up_to_wildcard().is_none().then_some(Operation::Rename { to });
+                match self.names.take() {
+                    Some(names) => {
+                        return names
+                            .into_iter()
+                            .map(|(at, to)| Some((at, rename(to)?)))
+                            .collect::<Option<_>>()
+                            .map(Action::Keys);
+                    }
+                    None => rename(self.to.take()?)?,
+                }
             }
             OperationName::Add => {
                 let complete = self.complete.take().unwrap_or_default();
@@ -203,10 +222,12 @@ impl WrittenPatch {
         };
         let at = self.at.take().map(Vec::from);
         match (self.block.take(), &op) {
-            (None, _) => Some(Action::Keys { at: at?, op }),
-            (Some(_), Operation::Rename { .. } | Operation::Spread { .. } | Operation::Key { .. }) => None,
+            (None, _) => Some(Action::Keys(at?.into_iter().map(|at| (at, op.clone())).collect())),
             (Some(address), Operation::Remove) => Some(Action::Blocks { address, at: at.unwrap_or_default(), op }),
-            (Some(address), _) => Some(Action::Blocks { address, at: at?, op }),
+            (Some(address), Operation::Set(_) | Operation::Preserve(_)) => {
+                Some(Action::Blocks { address, at: at?, op })
+            }
+            (Some(_), _) => None,
         }
     }
 }
@@ -231,7 +252,9 @@ impl TryFrom<WrittenPatch> for Patch {
                     block: None,
                     at: None,
                     to: None,
+                    names: None,
                     by: None,
+                    from: None,
                     value: None,
                     expression: None,
                     file: None,

@@ -9,7 +9,7 @@ use crate::config::{Map, Member, Value};
 
 const WILDCARD: &str = "*";
 
-/// Keys from the arguments inwards. `*` stands for each key of a map.
+/// Keys from the arguments inwards. `*` stands for each key of a map, or each object in a list.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
 #[serde(try_from = "String")]
 pub struct Selector(pub Vec<String>);
@@ -66,11 +66,27 @@ impl Selector {
         let found = match member.value.as_map() {
             _ if depth + 1 == self.0.len() => Found::Member(member),
             Some(map) => return self.descend(map, depth + 1, hits),
+            None if let Some(items) = member.value.as_list().filter(|_| depth + 2 < self.0.len()) => {
+                return self.enter_items(items, depth + 1, hits);
+            }
             None if !member.value.is_known() => Found::Unknown { value: &member.value, depth: depth + 1 },
             None if self.has_wildcard_after(depth) => return,
             None => Found::NotAMap,
         };
         hits.push(Hit { path: self, found });
+    }
+
+    fn enter_items<'a, 'r>(&self, items: &'a [Value<'r>], depth: usize, hits: &mut Vec<Hit<'a, 'r>>) {
+        for (position, value) in items.iter().enumerate() {
+            let mut path = self.clone();
+            path.0[depth] = position.to_string();
+            match value.as_map() {
+                _ if self.0[depth] != WILDCARD && path != *self => {}
+                Some(map) => path.descend(map, depth + 1, hits),
+                None if !value.is_known() => hits.push(Hit { path, found: Found::Unknown { value, depth: depth + 1 } }),
+                None => {}
+            }
+        }
     }
 
     fn has_wildcard_after(&self, depth: usize) -> bool {
@@ -80,7 +96,9 @@ impl Selector {
     /// The value at a path without wildcards.
     pub fn value<'a, 'r>(&self, arguments: &'a Map<'r>) -> Option<&'a Value<'r>> {
         let (first, rest) = self.0.split_first()?;
-        rest.iter().try_fold(arguments.get(first)?, |value, key| value.get(key))
+        rest.iter().try_fold(arguments.get(first)?, |value, key| {
+            value.get(key).or_else(|| value.as_list()?.get(key.parse::<usize>().ok()?))
+        })
     }
 
     /// This selector up to its last wildcard, if it has one.

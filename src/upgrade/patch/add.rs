@@ -87,7 +87,7 @@ impl<'r> Additions<'r> {
         for block in &wanted.body.blocks {
             let with_comments = wanted.text[end_of_previous..block.span.end].trim();
             end_of_previous = block.span.end;
-            match addresses(block).iter().find_map(|address| declared.get(address)) {
+            match addresses(&wanted, block).iter().find_map(|address| declared.get(address)) {
                 Some(Some(existing)) if self.complete => {
                     let body = &existing.node.body;
                     let entries =
@@ -112,7 +112,7 @@ impl<'r> Additions<'r> {
                     if let Some(obstacle) = obstacle {
                         return Err(format!("{obstacle}:\n{}", wanted.text.trim()));
                     }
-                    declared.extend(addresses(block).into_iter().map(|address| (address, None)));
+                    declared.extend(addresses(&wanted, block).into_iter().map(|address| (address, None)));
                     *self.texts.entry(paths::join(&call.directory.path, file)).or_default() +=
                         &format!("{with_comments}\n\n");
                 }
@@ -124,13 +124,16 @@ impl<'r> Additions<'r> {
 
 fn declarations<'r>(repo: &'r Repo, directory: &'r Directory) -> HashMap<String, Option<Located<'r, Block>>> {
     let blocks = directory.files(repo).flat_map(|file| file.body.blocks.iter().map(move |node| Located { file, node }));
-    blocks.flat_map(|block| addresses(block.node).into_iter().map(move |address| (address, Some(block)))).collect()
+    blocks
+        .flat_map(|block| addresses(block.file, block.node).into_iter().map(move |address| (address, Some(block))))
+        .collect()
 }
 
 /// What a block declares, of which a directory can have only one.
-fn addresses(block: &Block) -> Vec<String> {
+fn addresses(document: &Document, block: &Block) -> Vec<String> {
     match &*block.kind {
         "locals" => block.body.entries.iter().filter_map(|entry| Some(format!("local.{}", entry.name()?))).collect(),
+        "moved" => Vec::from_iter(block.body.get("from").map(|from| document.source(&from.span).to_owned())),
         kind => vec![format!("{kind}.{}.{}", block.labels.join("."), block.body.string("alias").unwrap_or_default())],
     }
 }

@@ -31,6 +31,7 @@ pub fn apply(draft: &mut Draft, job: &Job, at: &Selector, op: &Operation) -> Out
         Operation::Remove => format!("Remove {at}."),
         Operation::Spread { to } => format!("Copy each key of {at} into every {to} that lacks it, then remove {at}."),
         Operation::Key { .. } => format!("If {at} is a list, make it a map."),
+        Operation::Replace { from, new } => format!("If {at} is {from}, make it {new}."),
         Operation::Set(new) => format!("Set {at} to {new}."),
         Operation::Preserve(new) => format!("Where {at} is not set, set it to {new}."),
     });

@@ -61,7 +61,7 @@ impl Job<'_> {
             return Ok(Vec::new());
         }
         Ok(match &self.patch.action {
-            Action::Keys { at, op } => at.iter().map(|at| keys::apply(draft, self, at, op)).collect(),
+            Action::Keys(steps) => steps.iter().map(|(at, op)| keys::apply(draft, self, at, op)).collect(),
             Action::Blocks { address, at, op } => vec![blocks::apply(draft, self, address, at, op)?],
             Action::Add { file, template, complete } => vec![add::blocks(draft, self, file, template, *complete)?],
             Action::Delete { file } => vec![add::delete(draft, self, file)?],

@@ -59,6 +59,7 @@ pub fn edits(job: &Job, at: &Selector, op: &Operation, subject: &Subject) -> Res
         Operation::Remove => hits.iter().try_for_each(|hit| proposer.remove(hit))?,
         Operation::Spread { to } => hits.iter().try_for_each(|hit| proposer.spread(hit, to))?,
         Operation::Key { by } => hits.iter().try_for_each(|hit| proposer.key(hit, by))?,
+        Operation::Replace { from, new } => hits.iter().try_for_each(|hit| proposer.replace(hit, from, new))?,
         Operation::Set(new) => proposer.set(at, &hits, new)?,
         Operation::Preserve(new) => proposer.preserve(at, &hits, new)?,
     }
@@ -142,20 +143,31 @@ impl<'a, 'r> Proposer<'a, 'r> {
             match hit.found {
                 Found::Member(Member { value, .. })
                     if self.is_already(value, new)? || follows_base && value.is_null() => {}
-                Found::Member(Member { value, .. }) if !value.is_known() => return Err(unknown(value)),
-                Found::Member(Member { value, .. }) => {
-                    self.edit(
-                        value.site.file,
-                        vec![value.site.file.replace(value.site.node, &self.job.expression(new, &self.subject.call)?)],
-                    )?;
-                    self.proposal.effects.push((hit.path.clone(), Effect::Written));
-                }
+                Found::Member(Member { value, .. }) => self.overwrite(&hit.path, value, new)?,
                 // At depth 2, the environment does not set the key at all.
                 Found::Missing { depth: 2, .. } if follows_base => {}
                 _ => self.create(&hit.path, &self.job.expression(new, &self.subject.call)?)?,
             }
         }
         Ok(())
+    }
+
+    fn replace(&mut self, hit: &Hit<'a, 'r>, from: &serde_json::Value, new: &NewValue) -> Result<(), Unreachable> {
+        match hit.found {
+            Found::Member(Member { value, .. }) if !value.is_known() || condition::equals(value, from) => {
+                self.overwrite(&hit.path, value, new)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn overwrite(&mut self, path: &Selector, value: &Value, new: &NewValue) -> Result<(), Unreachable> {
+        if !value.is_known() {
+            return Err(unknown(value));
+        }
+        let expression = self.job.expression(new, &self.subject.call)?;
+        self.proposal.effects.push((path.clone(), Effect::Written));
+        self.edit(value.site.file, vec![value.site.file.replace(value.site.node, &expression)])
     }
 
     fn preserve(&mut self, at: &Selector, hits: &[Hit<'a, 'r>], new: &NewValue) -> Result<(), Unreachable> {
