@@ -158,7 +158,7 @@ impl Update {
 }
 
 /// One row for all the modules that make the same move.
-fn moves(moves: &[Move]) -> String {
+pub fn moves(moves: &[Move]) -> String {
     let mut alike: IndexMap<[&str; 3], Vec<&str>> = IndexMap::new();
     for Move { module, service, from, to } in moves {
         alike.entry([service, from, to]).or_default().push(module);

@@ -3,9 +3,11 @@
 mod add;
 mod catalog;
 mod check;
+mod completions;
 mod config;
 pub mod edit;
 mod framework;
+mod kbst;
 mod list;
 pub mod new;
 mod output;
@@ -23,7 +25,7 @@ use crate::error::Result;
 
 /// Scaffolds a Terraform repository for Kubernetes clusters and keeps it upgradeable
 #[derive(Parser)]
-#[command(name = "stackwright", version, max_term_width = 100)]
+#[command(name = "stackwright", version, disable_version_flag = true, max_term_width = 100)]
 struct Cli {
     /// The repository, or the stack's directory in it
     #[arg(short, long, global = true, default_value = ".", value_name = "DIR", display_order = 900)]
@@ -31,6 +33,9 @@ struct Cli {
     /// Print the result as one JSON object
     #[arg(long, global = true, display_order = 901)]
     json: bool,
+    /// Print the version
+    #[arg(short, short_alias = 'V', long, action = clap::ArgAction::Version, display_order = 902)]
+    version: (),
     #[command(subcommand)]
     command: Command,
 }
@@ -47,6 +52,16 @@ enum Command {
     Check(check::Args),
     Framework(framework::Args),
     Undo(undo::Args),
+    Init(Box<kbst::Init>),
+    /// Upgrade, and then move every service to its newest version, as one change
+    #[command(long_about = None, after_help = "Example:\n  stackwright update --dry-run")]
+    Update(upgrade::Args),
+    #[command(visible_alias = "completion")]
+    Completions(completions::Args),
+    #[command(hide = true, alias = "repo")]
+    Repository(kbst::Retired),
+    #[command(hide = true)]
+    Manifest(kbst::Retired),
 }
 
 /// How a run ends.
@@ -89,6 +104,11 @@ impl Command {
             Self::Check(args) => args.run(ui),
             Self::Framework(args) => args.run(ui),
             Self::Undo(args) => args.run(ui),
+            Self::Init(args) => args.run(ui),
+            Self::Update(args) => args.run_with_services(ui),
+            Self::Completions(args) => args.run(ui),
+            Self::Repository(args) => args.repository(),
+            Self::Manifest(args) => args.manifest(),
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::config;
 use crate::error::{Error, Result};
 use crate::note::Note;
 use crate::repo::Located;
-use crate::stack::{Kind, Module, Stack};
+use crate::stack::{Environments, Kind, Module, Stack};
 use crate::syntax::ast::{Block, Expr};
 
 pub struct Removed {
@@ -100,9 +100,16 @@ fn destroy_commands<'r>(stack: &Stack<'r>, cluster: &Module<'r>, going: &[&Modul
     let (terraform, parents) = Terraform::of(stack, cluster);
     let targets = going.iter().map(|module| format!("-target={parents}module.{}", module.name()));
     let destroy = Vec::from_iter(std::iter::once("destroy".to_owned()).chain(targets));
-    // Production comes first in the files, and last here.
-    let workspaces = stack.environments_of(cluster).map(|it| it.names).unwrap_or_default().into_iter().rev();
-    let mut workspaces: Vec<String> = workspaces.filter(|name| name != config::Value::WORKSPACE).collect();
+    let mut workspaces = stack.environments_of(cluster).map_or_else(
+        |_| Vec::new(),
+        |Environments { mut names, base }| {
+            // The base is production, and goes last.
+            names.reverse();
+            names.sort_by_key(|name| *name == base);
+            names
+        },
+    );
+    workspaces.retain(|name| name != config::Value::WORKSPACE);
     if workspaces.is_empty() {
         workspaces.push("EACH_WORKSPACE".to_owned());
     }

@@ -5,14 +5,23 @@ use serde::Serialize;
 use crate::config::Value;
 use crate::error::{Error, Result};
 use crate::stack::Environments;
-use crate::syntax::literal;
+use crate::syntax::source::Source;
+use crate::syntax::version::Version;
+use crate::syntax::{literal, span_of};
 use crate::upgrade::{Framework, Release};
+
+/// The first release that the templates fit.
+pub const OLDEST_RELEASE: &str = "v0.18.1-beta.0";
+
+pub fn is_too_old(version: &Version) -> bool {
+    Version::parse(OLDEST_RELEASE).is_some_and(|oldest| *version < oldest)
+}
 
 #[derive(Serialize)]
 pub struct Form {
     /// What stands before a module's path in its source, and what after.
-    pub origin: String,
-    pub query: String,
+    origin: String,
+    query: String,
     /// Whether modules take typed configuration.
     pub is_typed: bool,
     /// The base environment and the others, as keys in HCL.
@@ -37,5 +46,11 @@ impl Form {
             heirs: names.iter().filter(|name| *name != base).map(key).collect(),
             base_key: (*base != framework.inheritance_at(None).ok_or_else(incomplete)?.base).then_some(base_key),
         })
+    }
+
+    /// With sources spelt as `source` is, but for its path.
+    pub fn spelt_like(self, source: &str) -> Self {
+        let path = span_of(source, Source::parse(source).path);
+        Self { origin: source[..path.start].to_owned(), query: source[path.end..].to_owned(), ..self }
     }
 }

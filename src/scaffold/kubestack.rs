@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::answer::{Answer, Answers};
-use super::form::Form;
+use super::form::{Form, OLDEST_RELEASE, is_too_old};
 use crate::error::{Error, Result};
 use crate::note::Note;
 use crate::stack::facts::{self, CloudFacts, Clouds, Nodes};
@@ -14,9 +14,6 @@ use crate::stack::names::{self, NewCluster};
 use crate::stack::{self, Cloud, Environments};
 use crate::syntax::version::Version;
 use crate::upgrade::{Framework, Release};
-
-/// The first release that the templates fit.
-const OLDEST_RELEASE: &str = "v0.18.1-beta.0";
 
 /// What the defaults of questions see beside the answers.
 #[derive(Serialize)]
@@ -98,7 +95,6 @@ fn release<'f>(framework: &'f Framework, name: &str) -> Result<&'f Release> {
     if name == "latest" {
         return framework.newest();
     }
-    let is_too_old = |version: &Version| Version::parse(OLDEST_RELEASE).is_some_and(|oldest| *version < oldest);
     let version = framework.find(name).map(|release| release.version.clone()).or_else(|| Version::parse(name));
     if version.as_ref().is_some_and(is_too_old) {
         return Err(

@@ -22,6 +22,12 @@ pub struct CloudFacts {
     first_release: Option<String>,
     last_release: Option<String>,
     pub defaults: Option<Nodes>,
+    /// The variable from which the image takes a pipeline's credentials.
+    pub credentials: Option<String>,
+    pub keys: Option<Keys>,
+    pub pool_name_length: Option<usize>,
+    #[serde(default)]
+    pub pools_need_cluster_zones: bool,
     pub name_limit: Limit,
     pub dns_name_limit: Limit,
     /// For the resource group that Azure creates for the nodes.
@@ -39,7 +45,18 @@ pub struct CloudFacts {
     other_zones: IndexMap<String, Vec<String>>,
 }
 
-#[derive(Deserialize, Serialize)]
+/// Where a cluster's module has the settings of its default pool, and a pool's module its name.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Keys {
+    pub machine_type: String,
+    pub min: String,
+    pub max: String,
+    pub zones: String,
+    pub pool_name: String,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Nodes {
     pub machine_type: String,
@@ -57,6 +74,10 @@ pub struct Limit {
 pub fn load() -> Result<Clouds> {
     const PATH: &str = "frameworks/kubestack/clouds.toml";
     toml::parse(PATH, embedded::text(PATH).unwrap_or_default())
+}
+
+pub fn of(cloud: Cloud) -> Result<CloudFacts> {
+    load()?.swap_remove(&cloud).ok_or_else(|| Error::bug(format!("nothing is known of {}", cloud.short_name())))
 }
 
 /// How the image's tag ends: each cloud has an image of its own, and one without a suffix serves all.

@@ -32,6 +32,47 @@ pub struct NewCluster {
     pub has_default_provider: bool,
 }
 
+/// A node pool about to be written, and the context of its template.
+#[derive(Serialize)]
+pub struct NewPool {
+    /// The label of the module.
+    pub label: String,
+    /// What the cloud calls it.
+    pub name: String,
+    /// The path of the module inside the framework.
+    pub module: String,
+    /// The label of its cluster, and the alias of the cloud's provider that the cluster is given.
+    pub cluster: String,
+    pub provider_alias: Option<String>,
+    /// Empty for the module's default.
+    pub zones: Vec<String>,
+    #[serde(flatten)]
+    pub nodes: Nodes,
+    pub disk_size: Option<u32>,
+    pub disk_type: Option<String>,
+    pub image_type: Option<String>,
+}
+
+impl NewPool {
+    /// Checks every value. `region` is the cluster's, where the files tell it.
+    pub fn check(&self, cloud: Cloud, facts: &CloudFacts, region: Option<&str>) -> Result<()> {
+        let name = &self.name;
+        match cloud {
+            Cloud::Eks if name.is_ascii() && is_word(name, "-_") => {}
+            Cloud::Aks if name.contains('-') => return Err(invalid("pool name", name).help("AKS allows no dashes")),
+            _ => check_name("pool name", name)?,
+        }
+        if let Some(length) = facts.pool_name_length.filter(|length| name.len() > *length) {
+            return Err(invalid("pool name", name).help(format!("use at most {length} characters")));
+        }
+        if let Some(text) = self.disk_type.iter().chain(&self.image_type).find(|text| !is_word(text, "_-")) {
+            return Err(invalid("type", text).help("spell it as the cloud does"));
+        }
+        check_nodes("node pool", &self.nodes, 0)?;
+        check_zones(&self.zones, facts, region)
+    }
+}
+
 /// Checks a name that becomes part of a DNS label.
 pub fn check_name(what: &str, name: &str) -> Result<()> {
     if is_label(name) && name.starts_with(|c: char| c.is_ascii_lowercase()) {
@@ -84,7 +125,7 @@ impl NewCluster {
         check_name("region", &self.region)?;
         self.check_zones(facts)?;
         if let Some(nodes) = &self.nodes {
-            check_nodes(nodes, facts)?;
+            check_nodes("cluster", nodes, facts.least_nodes)?;
         }
         let check_id = if self.cloud == Cloud::Scaleway { check_uuid } else { check_project_id };
         self.project_id.iter().chain(&self.organization_id).try_for_each(|id| check_id(id))?;
@@ -122,15 +163,6 @@ impl NewCluster {
     }
 
     fn check_zones(&self, facts: &CloudFacts) -> Result<()> {
-        for zone in &self.zones {
-            if !is_label(zone) {
-                return Err(invalid("zone", zone).help("use lower-case letters, digits and inner dashes"));
-            }
-            if facts.zones_start_with_region() && !zone.starts_with(&self.region) {
-                return Err(Error::new(format!("zone {zone} is not in region {}", self.region))
-                    .help("name zones that start with the region"));
-            }
-        }
         if self.zones.len() < facts.least_zones {
             return Err(Error::new(format!(
                 "the {} cluster in {} needs at least {} zones",
@@ -139,11 +171,11 @@ impl NewCluster {
                 facts.least_zones,
             ))
             .help(format!(
-                "name those that your account has, with --set {}_zones=ZONE,ZONE",
+                "name those that your account has, with the flag that --help lists; for new, --set {}_zones=ZONE,ZONE",
                 self.cloud.short_name()
             )));
         }
-        check_distinct("zone", &self.zones)
+        check_zones(&self.zones, facts, Some(&self.region))
     }
 
     /// Checks the names that follow from `name`, which the cluster has in one environment.
@@ -157,6 +189,22 @@ impl NewCluster {
         }
         Ok(())
     }
+}
+
+fn check_zones(zones: &[String], facts: &CloudFacts, region: Option<&str>) -> Result<()> {
+    for zone in zones {
+        if !is_label(zone) {
+            return Err(invalid("zone", zone).help("use lower-case letters, digits and inner dashes"));
+        }
+        if !facts.zones_start_with_region() && zone.parse::<u8>().is_err() {
+            return Err(invalid("zone", zone).help("give numbers, such as 1,2,3"));
+        }
+        if let Some(region) = region.filter(|region| facts.zones_start_with_region() && !zone.starts_with(region)) {
+            return Err(Error::new(format!("zone {zone} is not in region {region}"))
+                .help("name zones that start with the region"));
+        }
+    }
+    check_distinct("zone", zones)
 }
 
 fn check_length(what: &str, name: &str, limit: &Limit, other_part: &str) -> Result<()> {
@@ -185,17 +233,15 @@ pub fn check_service_accounts(cluster_names: &[String], length: usize) -> Result
         .help(format!("it is named after the first {length} characters of the cluster name; shorten the name prefix")))
 }
 
-fn check_nodes(nodes: &Nodes, facts: &CloudFacts) -> Result<()> {
-    if !is_word(&nodes.machine_type, "._-,") {
+fn check_nodes(what: &str, nodes: &Nodes, least: u32) -> Result<()> {
+    if !nodes.machine_type.split(',').all(|name| is_word(name, "._-")) {
         return Err(invalid("machine type", &nodes.machine_type)
             .help("spell it as the cloud does, with letters, digits, dots, dashes and underscores"));
     }
     let Nodes { min, max, .. } = *nodes;
-    if min < facts.least_nodes || min > max || max == 0 {
-        return Err(Error::new(format!("a cluster cannot have from {min} to {max} nodes")).help(format!(
-            "give a minimum of at least {}, and a maximum that is positive and not below it",
-            facts.least_nodes
-        )));
+    if min < least || min > max || max == 0 {
+        return Err(Error::new(format!("a {what} cannot have from {min} to {max} nodes"))
+            .help(format!("give a minimum of at least {least}, and a maximum that is positive and not below it")));
     }
     Ok(())
 }

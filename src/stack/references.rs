@@ -34,6 +34,9 @@ pub fn attach_to_clusters(stack: &mut Stack) {
                 // A service runs where its provider points, whichever cluster's outputs it reads.
                 Kind::Service => through("kustomization"),
                 Kind::Custom => call.provider_alias("kustomization").and_then(|_| through("kustomization")),
+                Kind::Framework if call.provider_alias("kustomization").is_some() => {
+ through("kustomization").or_else(by_reference)
+}
                 _ => by_reference().or_else(|| through("kustomization")),
             }
             .or_else(by_name);

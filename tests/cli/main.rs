@@ -8,6 +8,8 @@ mod check;
 mod config;
 mod environment;
 mod extension;
+mod grow;
+mod kbst;
 mod list;
 mod new;
 mod next;

@@ -1,6 +1,7 @@
 //! Runs the binary on real directories, with home, cache and git identity fixed.
 
 pub mod example;
+pub mod grown;
 pub mod samples;
 pub mod server;
 pub mod state_moves;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt as _;
 
-use crate::support::{Project, Run};
+use crate::support::{Project, Run, grown};
 
 const NAMES: &str = "--base-domain example.com --name-prefix acme";
 
@@ -28,6 +28,15 @@ fn each_starter(flags: &str, check: impl Fn(&Project)) {
 #[test]
 fn starters_are_formatted() {
     each_starter("--service nginx", |project| drop(project.tool("tofu fmt -check -diff")));
+}
+
+#[test]
+fn a_grown_repository_is_formatted() {
+    for release in ["latest", "next"] {
+        let project = grown::eks(release);
+        grown::grow(&project);
+        project.tool("tofu fmt -check -diff");
+    }
 }
 
 #[test]

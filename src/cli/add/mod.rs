@@ -2,6 +2,9 @@
 
 mod environment;
 mod extension;
+pub mod cluster;
+mod node_pool;
+mod nodes;
 
 use clap::Subcommand;
 
@@ -18,6 +21,10 @@ pub struct Args {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(visible_alias = "c")]
+    Cluster(cluster::Args),
+    #[command(visible_alias = "np")]
+    NodePool(node_pool::Args),
     #[command(visible_alias = "svc")]
     Service(catalog::Add),
     #[command(visible_alias = "environment")]
@@ -28,6 +35,8 @@ enum Command {
 impl Args {
     pub fn run(self, ui: &Ui) -> Result<Exit> {
         match self.command {
+            Command::Cluster(args) => args.run(ui),
+            Command::NodePool(args) => args.run(ui),
             Command::Service(args) => args.run(ui),
             Command::Env(args) => args.run(ui),
             Command::Extension(args) => args.run(ui),

@@ -10,8 +10,10 @@ use serde_json::json;
 use super::Exit;
 use super::edit::{DryRun, Session};
 use super::output::Ui;
+use crate::catalog::Catalog;
 use crate::error::Result;
 use crate::note::Note;
+use crate::ops::catalog::{self as services, UpdateOptions};
 use crate::ops::upgrade::{self, Options};
 use crate::upgrade::{Gate, GateKind, Report};
 
@@ -48,6 +50,15 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, ui: &Ui) -> Result<Exit> {
+        self.run_as(ui, "upgrade", None)
+    }
+
+    /// `update`: unless a gate stops the upgrade, the services move too.
+    pub fn run_with_services(self, ui: &Ui) -> Result<Exit> {
+        self.run_as(ui, "update", Some(&Catalog::load()?))
+    }
+
+    fn run_as(self, ui: &Ui, name: &str, catalog: Option<&Catalog>) -> Result<Exit> {
         let writes = !self.flags.dry_run && !self.check;
         let mut session = Session::open(ui, !writes)?;
         if self.check && !self.flags.dry_run {
@@ -63,22 +74,32 @@ impl Args {
             ui.confirm(&format!("Accept {}?", gate.id))
         };
         let reports = upgrade::run(session.draft, &options, &mut ask)?;
-        if reports.is_empty() {
+        let catalog = catalog.filter(|_| reports.iter().all(|report| report.gates.is_empty()));
+        let services = catalog.map(|it| services::update(session.draft, it, &UpdateOptions::default())).transpose()?;
+        if reports.is_empty() && services.is_none() {
             return Err(upgrade::nothing_to_manage(session.draft));
         }
-        let command = continuation(ui, &options, &reports);
+        let command = continuation(ui, name, &options, &reports);
         // Opened first, so that a path that cannot be written fails before anything changes.
         let document = self.report.as_deref().map(markdown::Document::open).transpose()?;
-        let plan = session.write("upgrade")?;
+        let plan = session.write(name)?;
         if let Some(Err(error)) = document.map(|document| document.write(&reports, command.as_deref())) {
             ui.say(format_args!("The report is lost: {error}"));
         }
 
         session.tell(&reports.iter().map(|report| summary::changes(report, writes)).collect::<String>());
         let accepted = reports.iter().flat_map(Report::open_steps).map(|gate| Note::new(&gate.id, &gate.text));
-        let notes: Vec<Note> = reports.iter().flat_map(|report| report.notes.clone()).chain(accepted).collect();
+        let mut notes: Vec<Note> = reports.iter().flat_map(|report| report.notes.clone()).chain(accepted).collect();
         let gates: Vec<&Gate> = reports.iter().flat_map(|report| &report.gates).collect();
-        session.report(&plan, &notes, json!({ "gates": gates, "continue": command, "frameworks": reports }));
+        let mut result = json!({ "gates": gates, "continue": command, "frameworks": reports });
+        if let Some(services) = services {
+            if !services.moves.is_empty() {
+                session.tell(&super::catalog::moves(&services.moves));
+            }
+            result["updates"] = json!(services.moves);
+            notes.extend(services.notes);
+        }
+        session.report(&plan, &notes, result);
         if !ui.json {
             ui.say(summary::next_steps(&reports, writes && !plan.is_empty(), self.flags.dry_run, command.as_deref()));
         }
@@ -92,7 +113,7 @@ impl Args {
 }
 
 /// The command that goes on past the gates that stopped this run, if there is a way on.
-fn continuation(ui: &Ui, options: &Options, reports: &[Report]) -> Option<String> {
+fn continuation(ui: &Ui, name: &str, options: &Options, reports: &[Report]) -> Option<String> {
     let blocks = reports.iter().map(|report| &report.gates[..report.blocking]);
     let passable = blocks.filter(|gates| gates.iter().all(|gate| gate.kind != GateKind::Refusal)).flatten();
     let mut ids: indexmap::IndexSet<&str> = passable.map(|gate| &*gate.id).collect();
@@ -110,5 +131,5 @@ fn continuation(ui: &Ui, options: &Options, reports: &[Report]) -> Option<String
         .into_iter()
         .filter_map(|(flag, value)| Some([flag, value?]))
         .chain(ids.into_iter().map(|id| ["--accept", id]));
-    Some(shell_words::join(["stackwright", "upgrade"].into_iter().chain(flags.flatten())))
+    Some(shell_words::join(["stackwright", name].into_iter().chain(flags.flatten())))
 }

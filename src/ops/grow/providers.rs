@@ -2,12 +2,32 @@
 
 use std::collections::HashSet;
 
-use crate::change::Removal;
+use super::model::Model;
+use crate::change::{Draft, Removal};
+use crate::error::Result;
 use crate::repo::{Directory, Located, ModuleCall, Repo, paths};
 use crate::stack::{Kind, Module, Stack};
 use crate::syntax::ast::{Block, Entry};
 use crate::syntax::source::SourceKind;
-use crate::upgrade::ProviderBound;
+use crate::upgrade::{self, ProviderBound};
+
+/// Bounds the providers that a module at `path` brings to the stack of `model`. Those that the stack
+/// has are left as they are, so that adding a cluster moves no provider of the others.
+pub(super) fn require(draft: &mut Draft, model: &Model, path: &str) -> Result<()> {
+    let (stack, directory) = (model.stack, model.cluster.call.directory);
+    let beside = stack.clusters().filter(|cluster| cluster.call.directory.path == directory.path);
+    let in_use: HashSet<&str> =
+        beside.flat_map(|cluster| bounds_of(stack, cluster)).map(|bound| &*bound.name).collect();
+    let required =
+        || directory.blocks(stack.repo, "terraform").flat_map(|it| it.node.body.blocks_of("required_providers"));
+    // Terraform finds only HashiCorp's providers without being told their source.
+    let is_found = |bound: &ProviderBound| {
+        bound.source().starts_with("hashicorp/") || required().any(|block| block.body.entry(&bound.name).is_some())
+    };
+    let mut bounds = stack.framework.provider_bounds(&model.release.version, path);
+    bounds.retain(|bound| !(in_use.contains(&*bound.name) && is_found(bound)));
+    upgrade::require_providers(draft, &directory.path, &bounds)
+}
 
 /// Removes the default provider of `cluster`'s cloud and the bounds that came with it, unless
 /// something that stays may need them. A bound that a person has changed is theirs.
