@@ -2,12 +2,11 @@
 
 use serde::Serialize;
 
-use crate::config::Value;
 use crate::error::{Error, Result};
 use crate::stack::Environments;
 use crate::syntax::source::Source;
+use crate::syntax::span_of;
 use crate::syntax::version::Version;
-use crate::syntax::{literal, span_of};
 use crate::upgrade::{Framework, Release};
 
 /// The first release that the templates fit.
@@ -36,15 +35,14 @@ impl Form {
     pub fn new(framework: &Framework, release: &Release, environments: &Environments) -> Result<Self> {
         let incomplete = || Error::bug("Kubestack's data names no module or no inheritance");
         let Environments { names, base } = environments;
-        let key = |name: &String| if name == Value::WORKSPACE { name.clone() } else { literal::key(name) };
-        let base_key = if base == Value::WORKSPACE { "terraform.workspace".to_owned() } else { literal::string(base) };
         Ok(Self {
             origin: format!("{}//", framework.addresses().next().ok_or_else(incomplete)?),
             query: format!("?ref={}", release.reference()),
             is_typed: framework.is_converted_at(&release.version),
-            base: key(base),
-            heirs: names.iter().filter(|name| *name != base).map(key).collect(),
-            base_key: (*base != framework.inheritance_at(None).ok_or_else(incomplete)?.base).then_some(base_key),
+            base: Environments::key(base),
+            heirs: names.iter().filter(|name| *name != base).map(|name| Environments::key(name)).collect(),
+            base_key: (*base != framework.inheritance_at(None).ok_or_else(incomplete)?.base)
+                .then(|| Environments::expression(base)),
         })
     }
 

@@ -16,10 +16,11 @@ pub use cloud::Cloud;
 pub use identity::Identity;
 use serde::Serialize;
 
-use crate::config::{Configuration, Inheritance, Scope};
+use crate::config::{Configuration, Inheritance, Scope, Value};
 use crate::error::{Error, Result};
 use crate::repo::{Directory, Located, ModuleCall, Repo};
 use crate::syntax::ast::Block;
+use crate::syntax::literal;
 use crate::syntax::source::Source;
 use crate::syntax::version::Version;
 use crate::upgrade::{Framework, Release};
@@ -76,6 +77,18 @@ pub enum Kind {
 pub struct Environments {
     pub names: Vec<String>,
     pub base: String,
+}
+
+impl Environments {
+    /// The environment `name` as a key in HCL.
+    pub fn key(name: &str) -> String {
+        if name == Value::WORKSPACE { name.to_owned() } else { literal::key(name) }
+    }
+
+    /// The environment `name` as a value in HCL.
+    pub fn expression(name: &str) -> String {
+        if name == Value::WORKSPACE { "terraform.workspace".to_owned() } else { literal::string(name) }
+    }
 }
 
 impl Kind {

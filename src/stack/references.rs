@@ -35,8 +35,8 @@ pub fn attach_to_clusters(stack: &mut Stack) {
                 Kind::Service => through("kustomization"),
                 Kind::Custom => call.provider_alias("kustomization").and_then(|_| through("kustomization")),
                 Kind::Framework if call.provider_alias("kustomization").is_some() => {
- through("kustomization").or_else(by_reference)
-}
+                    through("kustomization").or_else(by_reference)
+                }
                 _ => by_reference().or_else(|| through("kustomization")),
             }
             .or_else(by_name);

@@ -13,7 +13,8 @@ pub fn eks(release: &str) -> Project {
     project
 }
 
-/// Grows it to two clusters on each cloud, each with a pool and a service. Returns the new clusters.
+/// Grows it to two clusters on each cloud, each with a pool and a service, and adds an extension
+/// and an environment. Returns the new clusters.
 #[track_caller]
 pub fn grow(project: &Project) -> [&'static str; 5] {
     for line in [
@@ -26,6 +27,8 @@ pub fn grow(project: &Project) -> [&'static str; 5] {
         "cluster eks acme us-east-2 --like eks_acme_eu-west-1",
         "cluster gke acme us-central1 acme-infra --like gke_acme_europe-west1",
         "cluster aks two westeurope rg --like aks_acme_westeurope",
+        "extension share",
+        "env stage",
     ] {
         project.run(&format!("add {line}")).ok();
     }

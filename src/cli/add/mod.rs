@@ -1,8 +1,8 @@
 //! `add` and its subcommands.
 
+pub mod cluster;
 mod environment;
 mod extension;
-pub mod cluster;
 mod node_pool;
 mod nodes;
 

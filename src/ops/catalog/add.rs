@@ -8,7 +8,6 @@ use super::limits::{self, Limits};
 use super::{Remarks, requested};
 use crate::catalog::{Catalog, Limit, Release, Service};
 use crate::change::Draft;
-use crate::config::Value;
 use crate::error::{Error, Result, suggest};
 use crate::note::Note;
 use crate::repo::paths;
@@ -59,14 +58,15 @@ pub fn add(draft: &mut Draft, catalog: &Catalog, options: &AddOptions) -> Result
         let Environments { names, base } = stack.environments_of(cluster)?;
         // The base passes the variant on to the others.
         let holds_variant = |name: &String| *name == base || !names.contains(&base);
-        let environments =
-            names.iter().map(|name| json!({ "key": key(name), "variant": variant.filter(|_| holds_variant(name)) }));
+        let environments = names
+            .iter()
+            .map(|name| json!({ "key": Environments::key(name), "variant": variant.filter(|_| holds_variant(name)) }));
         let values = json!({
             "label": label,
             "provider_alias": provider_alias(&stack, cluster)?,
             "source": format!("kbst.xyz/catalog/{}/kustomization", service.name),
             "version": release.version,
-            "base_key": (base != stack.inheritance_of(cluster)?.base).then(|| expression(&base)),
+            "base_key": (base != stack.inheritance_of(cluster)?.base).then(|| Environments::expression(&base)),
             "environments": environments.collect::<Vec<_>>(),
         });
         let text = layout::align(&templates.render("service.tf.tera", &values)?);
@@ -136,12 +136,4 @@ fn provider_alias<'r>(stack: &Stack<'r>, cluster: &Module<'r>) -> Result<Option<
         ))
     })?;
     Ok(provider.node.body.string("alias"))
-}
-
-fn key(environment: &str) -> String {
-    if environment == Value::WORKSPACE { environment.to_owned() } else { literal::key(environment) }
-}
-
-fn expression(environment: &str) -> String {
-    if environment == Value::WORKSPACE { "terraform.workspace".to_owned() } else { literal::string(environment) }
 }

@@ -79,10 +79,7 @@ fn choose_model<'s, 'r>(stack: &'s Stack<'r>, cloud: Cloud) -> Result<&'s Module
     let has_top = stack.clusters().any(is_top);
     let clusters: Vec<&Module> = stack.clusters().filter(|cluster| !has_top || is_top(cluster)).collect();
     let best = clusters.iter().rev().max_by_key(|it| (it.version.is_some(), it.cloud == Some(cloud), &it.version));
-    let best = best.ok_or_else(|| {
-        Error::new(format!("{} holds no Kubestack cluster", stack.repo.root().display()))
-            .help("check --path, or start a repository with stackwright new")
-    })?;
+    let best = best.ok_or_else(|| stack.empty())?;
     let path = &best.call.directory.path;
     match clusters.iter().find(|other| other.call.directory.path != *path) {
         Some(other) => Err(Error::new(format!("{path} and {} both have clusters", other.call.directory.path))

@@ -67,6 +67,8 @@ fn removing_all_that_was_added_gives_back_the_bytes_that_new_wrote() {
         }
         project.run(&format!("remove {EKS}_node_pool_extra")).ok();
         project.run(&format!("remove {EKS}_service_nginx")).ok();
+        project.run("remove share").ok();
+        project.run("remove stage --env --yes").ok();
 
         project.assert_tree(&fresh);
     }
