@@ -25,6 +25,7 @@ const JOBS: &[Job] = &[
     Job { name: "list", writes: false, ours: "stackwright list", peers: &[] },
     Job { name: "upgrade", writes: true, ours: "stackwright upgrade --accept gke-release-channel", peers: &[GREP_SED] },
     Job { name: "catalog-add", writes: true, ours: "stackwright catalog add pinniped", peers: &[] },
+    Job { name: "add-env", writes: true, ours: "stackwright add env qa", peers: &[] },
 ];
 
 const NEW: &str = "stackwright new eks shop --base-domain example.com --name-prefix shop --region eu-west-1";
