@@ -88,7 +88,7 @@ fn refuses_a_name_that_is_taken_in_the_files_or_in_the_cloud() {
 fn refuses_where_the_stack_or_its_release_is_unclear() {
     let cluster = |release| module("a", "aws/cluster", release, &configuration(&["base_domain = \"a.io\""], &[]));
 
-    Project::with([("main.tf", "")]).refuses(GKE, "holds no Kubestack cluster");
+    Project::with([("main.tf", "")]).refuses(GKE, "holds no Kubestack module");
     Project::with([("a/main.tf", cluster(NEW)), ("b/main.tf", cluster(NEW))]).refuses(GKE, "give --path");
     Project::with([("main.tf", cluster("v0.17.1-beta.0"))]).refuses(GKE, "run stackwright upgrade first");
     Project::with([("main.tf", cluster("master"))]).refuses(GKE, "no known release (master)");
