@@ -65,7 +65,7 @@ impl Change {
 }
 
 /// Only LF ends a line for git, whereas `similar` would print a last line that ends in CR as whole.
-fn hunks(before: &str, after: &str) -> String {
+pub fn hunks(before: &str, after: &str) -> String {
     let [before, after] = [before, after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let changes = TextDiff::configure().diff_slices(&before, &after);
     let mut text = String::new();

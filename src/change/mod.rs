@@ -8,6 +8,7 @@ mod plan;
 mod removal;
 mod writer;
 
+pub use diff::hunks;
 pub use draft::{Draft, Edit};
 pub use plan::{Action, Change, Plan};
 pub use removal::Removal;

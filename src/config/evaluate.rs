@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Data, Map, Member, Scope, Value, Written, functions, references, types};
+use super::{Data, Map, Member, Scope, Value, Written, files, functions, references, types};
 use crate::limits;
 use crate::repo::{Located, paths};
 use crate::syntax::ast::{Body, Expr, ExprKind};
@@ -133,6 +133,9 @@ impl Evaluator {
         let here = |data| Value { data, site: expr, sensitive: ignored };
         let computed = |inputs: Vec<Value<'r>>, compute: &dyn Fn(&[Value<'r>]) -> Option<Data<'r>>| {
             let is_sensitive = inputs.iter().any(|input| input.find(&|it| it.sensitive).is_some());
+            if let Some(log) = &scope.secret_log {
+                inputs.iter().for_each(|input| log.record(input));
+            }
             let data = compute(&inputs).unwrap_or(Data::Unknown(inputs));
             Value { data, site: expr, sensitive: ignored || is_sensitive }
         };
@@ -179,7 +182,15 @@ impl Evaluator {
                 let arguments = self.values(scope, expr, arguments);
                 match functions::rearrange(name, &arguments, &here(Data::Null)) {
                     Some(value) => value,
-                    None => computed(arguments, &|arguments| functions::compute(name, arguments)),
+                    None => {
+                        let value = computed(arguments, &|arguments| functions::compute(name, arguments));
+                        match (&value.data, &scope.secret_log) {
+                            (Data::Unknown(inputs), Some(_)) => {
+                                files::call(scope, name, inputs, &value).unwrap_or(value)
+                            }
+                            _ => value,
+                        }
+                    }
                 }
             }
             ExprKind::Other(inner) => here(Data::Unknown(self.values(scope, expr, inner))),

@@ -1,6 +1,6 @@
 //! The Terraform functions that people build configuration with. Any other gives an unknown.
 
-use super::{Data, Map, Value};
+use super::{Data, Map, Value, text};
 
 /// `value[key]`. The error is what to report instead.
 pub fn index<'r>(value: Value<'r>, key: &str) -> Result<Value<'r>, Data<'r>> {
@@ -53,13 +53,6 @@ pub fn rearrange<'r>(name: &str, arguments: &[Value<'r>], call: &Value<'r>) -> O
 pub fn compute<'r>(name: &str, arguments: &[Value<'r>]) -> Option<Data<'r>> {
     let string = |text: String| Data::String(text.into());
     Some(match (name, arguments) {
-        ("tostring", [value]) => string(value.as_text()?.to_owned()),
-        ("lower", [value]) => string(value.as_text()?.to_lowercase()),
-        ("upper", [value]) => string(value.as_text()?.to_uppercase()),
-        ("trimspace", [value]) => string(value.as_text()?.trim().to_owned()),
-        ("join", [separator, list]) => {
-            string(list.as_list()?.iter().map(Value::as_text).collect::<Option<Vec<_>>>()?.join(separator.as_text()?))
-        }
         ("split", [separator, text]) => {
             let parts = text.as_text()?.split(separator.as_text().filter(|it| !it.is_empty())?);
             Data::List(parts.map(|part| text.with(string(part.to_owned()))).collect())
@@ -70,6 +63,6 @@ pub fn compute<'r>(name: &str, arguments: &[Value<'r>]) -> Option<Data<'r>> {
                 items.iter().filter(|item| item.as_text().is_some_and(|text| !text.is_empty())).cloned().collect(),
             )
         }
-        _ => return None,
+        _ => string(text::call(name, &arguments.iter().map(|it| it.reveal().ok()).collect::<Option<Vec<_>>>()?)?),
     })
 }

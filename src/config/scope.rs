@@ -1,9 +1,9 @@
 //! Where names get their values: one directory, under one way of running Terraform.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::evaluate::Evaluator;
-use super::{Map, Member, Value, Written};
+use super::{Data, Map, Member, Value, Written};
 use crate::limits;
 use crate::repo::{Directory, FileId, Loading, Located, ModuleCall, Repo};
 use crate::syntax::ast::{Block, Expr};
@@ -22,6 +22,25 @@ pub struct Scope<'r> {
     pub(super) is_opaque: bool,
     /// Whether a map that a condition or a variable picks is unknown, since another could be picked.
     pub(super) doubts_choices: bool,
+    /// Present when rendering, which also reads files.
+    pub(super) secret_log: Option<SecretLog>,
+}
+
+/// The secret texts that other values were made from, so that they can be masked inside those.
+#[derive(Clone, Default)]
+pub struct SecretLog(Arc<Mutex<Vec<String>>>);
+
+impl SecretLog {
+    pub(super) fn record(&self, value: &Value) {
+        if let (true, Data::String(text) | Data::Number(text)) = (value.sensitive, &value.data) {
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).push(text.to_string());
+        }
+        value.children().for_each(|child| self.record(child));
+    }
+
+    pub fn take(&self) -> Vec<String> {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
 }
 
 #[derive(Clone)]
@@ -48,6 +67,7 @@ impl<'r> Scope<'r> {
             guards_ignored: false,
             is_opaque: false,
             doubts_choices: false,
+            secret_log: None,
         }
     }
 
@@ -127,6 +147,11 @@ impl<'r> Scope<'r> {
     /// sensitive too.
     pub fn guarded(&self) -> Self {
         Self { guards_ignored: true, ..self.clone() }
+    }
+
+    /// The same scope for rendering manifests: `file` and its kin work, and secret inputs go to `log`.
+    pub fn rendering(&self, log: &SecretLog) -> Self {
+        Self { secret_log: Some(log.clone()), ..self.clone() }
     }
 
     /// The directory of the root module.

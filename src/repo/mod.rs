@@ -176,6 +176,16 @@ impl Repo {
         *file.ignored.get_or_init(|| self.ignores.contains(&file.path))
     }
 
+    /// Like [`Self::is_ignored`], for any path.
+    pub fn is_ignored_path(&self, path: &str) -> bool {
+        self.ignores.contains(path)
+    }
+
+    /// This copy of `original`, in which git ignores the same paths.
+    pub fn ignoring_like(self, original: &Self) -> Self {
+        Self { ignores: original.ignores.clone(), ..self }
+    }
+
     /// The line end for a new file in `directory`: that of the first Terraform file there or above.
     pub fn newline_in(&self, directory: &str) -> &'static str {
         match self.directory(directory).and_then(|it| it.files(self).next()) {
