@@ -5,6 +5,7 @@ mod catalog;
 mod check;
 mod completions;
 mod config;
+mod diff;
 pub mod edit;
 mod framework;
 mod kbst;
@@ -12,6 +13,7 @@ mod list;
 pub mod new;
 mod output;
 mod remove;
+mod render;
 mod table;
 mod undo;
 mod upgrade;
@@ -51,6 +53,8 @@ enum Command {
     Config(config::Args),
     Check(check::Args),
     Framework(framework::Args),
+    Render(render::Args),
+    Diff(diff::Args),
     Undo(undo::Args),
     Init(Box<kbst::Init>),
     /// Upgrade, and then move every service to its newest version, as one change
@@ -103,6 +107,8 @@ impl Command {
             Self::Config(args) => args.run(ui),
             Self::Check(args) => args.run(ui),
             Self::Framework(args) => args.run(ui),
+            Self::Render(args) => args.run(ui),
+            Self::Diff(args) => args.run(ui),
             Self::Undo(args) => args.run(ui),
             Self::Init(args) => args.run(ui),
             Self::Update(args) => args.run_with_services(ui),

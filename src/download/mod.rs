@@ -1,5 +1,6 @@
 //! Reading what lies outside a repository: URLs, files, and the cache that keeps them.
 
+pub mod archive;
 mod cache;
 mod git;
 mod http;

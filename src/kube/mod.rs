@@ -1,1 +1,5 @@
 //! What speaks Kubernetes' own formats.
+
+pub mod diff;
+pub mod render;
+pub mod secrets;

@@ -5,6 +5,7 @@
 pub mod catalog;
 pub mod check;
 pub mod config;
+pub mod diff;
 pub mod environment;
 pub mod extension;
 pub mod framework;
@@ -12,5 +13,6 @@ pub mod grow;
 pub mod list;
 pub mod new;
 pub mod remove;
+pub mod render;
 mod terraform;
 pub mod upgrade;

@@ -1,0 +1,52 @@
+//! `diff`: what changes in the manifests since a git revision.
+
+use indexmap::IndexSet;
+
+use crate::error::{Error, Result};
+use crate::kube::diff::Report;
+use crate::kube::render::{self, Options, Rendered, Revision};
+use crate::note::Note;
+use crate::repo::Repo;
+use crate::stack::{Kind, Stack};
+use crate::vendor::object::Object;
+
+pub fn against_revision(
+    repo: &Repo,
+    options: &Options,
+    revision: &str,
+    ignored: &[String],
+) -> Result<(Report, Vec<Note>)> {
+    let at_revision = |error: Error| Error { message: format!("at {revision}: {}", error.message), ..error };
+    let base = Revision::of(repo, revision).map_err(|it| if it.place.is_some() { at_revision(it) } else { it })?;
+    let (old, new) = (Stack::read(&base.repo)?, Stack::read(repo)?);
+
+    // A cluster or an environment may be on one side only. What is on neither is a mistake.
+    let unknown: Vec<String> = options.clusters.iter().filter(|name| old.cluster(name).is_err()).cloned().collect();
+    new.select_clusters(&unknown)?;
+    let [was_there, is_there] = [&old, &new].map(|stack| render::has_environment(stack, &options.environment));
+    let after = if is_there || !was_there { side(&new, options)? } else { Rendered::default() };
+    let before = if was_there { side(&old, options).map_err(at_revision)? } else { Rendered::default() };
+
+    let mut secrets = after.secrets.clone();
+    secrets.extend(before.secrets.clone());
+    let clusters: IndexSet<&str> = after.services.iter().chain(&before.services).map(|it| &*it.cluster).collect();
+    let mut report = Report::default();
+    for cluster in clusters {
+        report.compare(cluster, objects(&before, cluster), objects(&after, cluster), &secrets, ignored)?;
+    }
+    Ok((report, after.notes))
+}
+
+/// Renders those of the chosen clusters that `stack` has.
+fn side(stack: &Stack, options: &Options) -> Result<Rendered> {
+    let is_here = |name: &&String| stack.of_kind(Kind::Cluster).any(|cluster| cluster.name() == *name);
+    let clusters: Vec<String> = options.clusters.iter().filter(is_here).cloned().collect();
+    if clusters.is_empty() && !options.clusters.is_empty() {
+        return Ok(Rendered::default());
+    }
+    render::render(stack, &Options { clusters, ..options.clone() })
+}
+
+fn objects<'a>(rendered: &'a Rendered, cluster: &'a str) -> impl Iterator<Item = &'a Object> {
+    rendered.services.iter().filter(move |service| service.cluster == cluster).flat_map(|it| it.objects.iter())
+}
