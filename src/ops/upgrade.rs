@@ -26,8 +26,8 @@ pub fn run(draft: &mut Draft, options: &Options, ask: &mut dyn FnMut(&Gate) -> R
         frameworks.retain(|known| known.name == *name);
     }
     let ids = || frameworks.iter().flat_map(Framework::acceptable_ids);
-    if let Some(unknown) = options.accept.iter().find(|id| !ids().any(|known| known == *id)) {
-        return Err(Error::unknown("gate", unknown, ids()));
+    if let Some(unknown) = options.accept.iter().find(|id| !ids().any(|known| known == **id)) {
+        return Err(Error::unknown("gate", unknown, ids().collect::<Vec<_>>().iter().map(String::as_str)));
     }
 
     let mut pinned = Vec::new();

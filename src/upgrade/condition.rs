@@ -37,6 +37,8 @@ pub enum Condition {
     At(Selector, Test),
     /// A path from the root module exists.
     PathExists(String),
+    /// The module's pin, where this run starts, is before this version.
+    PinnedBefore(Version),
     /// The condition holds in one of these top-level blocks beside the module.
     InBlock(String, Box<Condition>),
     /// The provider with this name may be installed in a version below this one.
@@ -75,6 +77,10 @@ impl Condition {
                     Found::Unknown { .. } => test.on(None),
                 }))
             }
+            Self::PinnedBefore(version) => {
+                let pinned = subject.call.source().and_then(|source| Version::parse(source.reference?));
+                pinned.is_some_and(|pinned| pinned < *version).into()
+            }
             Self::PathExists(path) => subject.path(path).exists().into(),
             Self::InBlock(address, condition) => {
                 let blocks = subject.blocks(address).into_iter();
@@ -108,7 +114,11 @@ impl Condition {
             Self::At(selector, _) => selector.overlaps(&Selector::of([name])),
             Self::All(conditions) | Self::Any(conditions) => conditions.iter().any(|it| it.tests(name)),
             Self::Not(condition) => condition.tests(name),
-            Self::PathExists(_) | Self::InBlock(..) | Self::ProviderBelow(..) | Self::NullOverride(_) => false,
+            Self::PathExists(_)
+            | Self::PinnedBefore(_)
+            | Self::InBlock(..)
+            | Self::ProviderBelow(..)
+            | Self::NullOverride(_) => false,
         }
     }
 
@@ -117,7 +127,11 @@ impl Condition {
             Self::At(selector, _) => selector.within(within).up_to_wildcard(),
             Self::All(conditions) | Self::Any(conditions) => conditions.iter().find_map(|it| it.first_wildcard(within)),
             Self::Not(condition) => condition.first_wildcard(within),
-            Self::PathExists(_) | Self::InBlock(..) | Self::ProviderBelow(..) | Self::NullOverride(_) => None,
+            Self::PathExists(_)
+            | Self::PinnedBefore(_)
+            | Self::InBlock(..)
+            | Self::ProviderBelow(..)
+            | Self::NullOverride(_) => None,
         }
     }
 }
@@ -199,6 +213,7 @@ struct Written {
     provider: Option<String>,
     below: Option<Version>,
     path_exists: Option<String>,
+    pinned_before: Option<Version>,
     null_override: Option<bool>,
     all: Option<Vec<Condition>>,
     any: Option<Vec<Condition>>,
@@ -219,6 +234,7 @@ impl TryFrom<Written> for Condition {
         ];
         let others = [
             written.path_exists.map(Self::PathExists),
+            written.pinned_before.map(Self::PinnedBefore),
             written.provider.zip(written.below).map(|(name, version)| Self::ProviderBelow(name, version)),
             written.null_override.map(Self::NullOverride),
             written.all.map(Self::All),
@@ -232,7 +248,7 @@ impl TryFrom<Written> for Condition {
             _ => {
                 return Err(
                     "a condition is `at` with one of equals, not_equals, present, absent, matches and written, \
-                            or `provider` with `below`, or one of path_exists, null_override, all, any and not"
+                            or `provider` with `below`, or one of path_exists, pinned_before, null_override, all, any and not"
                         .to_owned(),
                 );
             }

@@ -58,6 +58,9 @@ pub struct Release {
     /// From the file's name.
     #[serde(skip, default = "unnamed")]
     pub version: Version,
+    /// The file, in which a key's name shows that the release speaks of it.
+    #[serde(skip)]
+    pub(super) text: String,
     /// Why an upgrade never ends here.
     pub avoid: Option<String>,
     /// The commit of a release that has no tag.
@@ -65,6 +68,8 @@ pub struct Release {
     commit: Option<String>,
     /// The Terraform version that the release's image holds.
     pub terraform: Option<Version>,
+    /// What the image holds in place of `terraform`.
+    pub(super) program: Option<String>,
     /// Images that have another name at this release.
     #[serde(default)]
     pub(super) images: BTreeMap<String, String>,
@@ -144,7 +149,7 @@ impl Framework {
                 let version = if release.is_tagged() { Version::parse(tag) } else { Some(Version::untagged(tag)) };
                 let misnamed =
                     || Error::new(format!("{path} is not named for a version")).help("name it like v1.2.3.toml");
-                releases.push(Release { version: version.ok_or_else(misnamed)?, ..release });
+                releases.push(Release { version: version.ok_or_else(misnamed)?, text: text.to_owned(), ..release });
             }
         }
         releases.sort_by(|a, b| a.version.cmp(&b.version));

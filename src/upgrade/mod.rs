@@ -6,6 +6,7 @@
 mod bounds;
 mod condition;
 mod convert;
+mod dormant;
 mod draft;
 mod entry;
 mod framework;

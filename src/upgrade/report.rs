@@ -12,6 +12,9 @@ pub struct Report {
     /// Where the upgrade ended, if it moved at all.
     pub to: Option<String>,
     pub target: String,
+    /// What to run in place of `terraform` from there on.
+    #[serde(skip)]
+    pub program: Option<String>,
     /// The releases whose patches were applied.
     pub releases: Vec<String>,
     pub pins_moved: usize,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::step::{DIGEST_GATE, Progress};
-use super::{Framework, Gate, GateKind, ModulePin, Pins, Release, Report, bounds, services, verify};
+use super::{Framework, Gate, GateKind, ModulePin, Pins, Release, Report, bounds, dormant, services, verify};
 use crate::change::Draft;
 use crate::error::{Error, Result};
 use crate::note::{Note, abridged};
@@ -19,8 +19,9 @@ pub struct Request<'a> {
 
 impl Framework {
     /// Every id that `--accept` can take for this framework.
-    pub fn acceptable_ids(&self) -> impl Iterator<Item = &str> {
-        self.gate_ids().chain([DIGEST_GATE, services::GATE])
+    pub fn acceptable_ids(&self) -> impl Iterator<Item = String> {
+        let fixed = self.gate_ids().chain([DIGEST_GATE, services::GATE]).map(str::to_owned);
+        fixed.chain(self.releases().iter().map(dormant::gate))
     }
 }
 
@@ -52,6 +53,8 @@ pub fn upgrade(draft: &mut Draft, framework: &Framework, mut pins: Pins, request
         let (edits, count) = pins.move_to(progress.draft.repo(), end);
         progress.draft.edit(edits)?;
         (progress.report.to, progress.report.pins_moved) = (Some(end.version.to_string()), count);
+
+        progress.report.program.clone_from(&end.program);
 
         let existed = |pin: &&ModulePin| draft.repo().call(&pin.id).is_some();
         let modules: Vec<&ModulePin> = pins.modules.iter().filter(existed).collect();

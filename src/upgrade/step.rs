@@ -11,7 +11,9 @@ use super::patch::{Job, Outcome};
 use super::report::raise;
 use super::selector::{Modules, Selector};
 use super::subject::Subjects;
-use super::{Applied, Framework, Gate, GateKind, ModulePin, Pins, Release, Report, bounds, pins, services, texts};
+use super::{
+    Applied, Framework, Gate, GateKind, ModulePin, Pins, Release, Report, bounds, dormant, pins, services, texts,
+};
 use crate::change::Draft;
 use crate::error::Result;
 use crate::note::{Note, abridged};
@@ -49,6 +51,7 @@ impl Progress {
         for gate in &release.gates {
             step.raise(gate, release, GateKind::Gate)?;
         }
+        step.raise_dormant_keys()?;
         step.tell(&release.notes)?;
         step.raise_services()?;
         step.apply_patches()?;
@@ -172,6 +175,14 @@ impl<'a> Step<'a> {
         let text = "The image is pinned by digest, so a new tag alone would change nothing. \
                     Accepting moves the tag and drops the digest; pin the new image's digest afterwards.";
         self.raise_own(DIGEST_GATE, GateKind::Gate, text.to_owned(), places);
+    }
+
+    fn raise_dormant_keys(&mut self) -> Result<()> {
+        let concerns = dormant::find(self.progress.draft.repo(), self.framework, self.release, &self.modules)?;
+        let text = "These keys have been ignored so far, and take effect with this release, which can replace what they \
+                    configure. Remove them to keep things as they are, or accept.";
+        self.raise_own(&dormant::gate(self.release), GateKind::Gate, text.to_owned(), concerns);
+        Ok(())
     }
 
     fn tell(&mut self, notes: &[Notice]) -> Result<()> {

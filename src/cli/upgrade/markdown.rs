@@ -78,7 +78,8 @@ fn report(report: &Report) -> String {
         .iter()
         .map(|patch| format!("- {} ({})\n{}", escaped(&patch.why), escaped(&patch.release), listed(&patch.files)));
     section(&mut text, "Edits", edits);
-    let plan = "- [ ] Run `terraform init -upgrade`, and review the plan of every environment.\n".to_owned();
+    let program = report.program.as_deref().unwrap_or("terraform");
+    let plan = format!("- [ ] Run `{program} init -upgrade`, and review the plan of every environment.\n");
     let notes = report.notes.iter().map(|note| step(&note.id, "", &note.text));
     section(
         &mut text,

@@ -69,7 +69,8 @@ pub fn next_steps(reports: &[Report], changed: bool, every_gate: bool, continuat
         }
     }
     if changed {
-        text.push_str("\nNext: review the diff, run `terraform init -upgrade`, and plan each environment.\n");
+        let program = reports.iter().find_map(|report| report.program.as_deref()).unwrap_or("terraform");
+        let _ = writeln!(text, "\nNext: review the diff, run `{program} init -upgrade`, and plan each environment.");
     }
     match continuation {
         Some(command) => drop(writeln!(text, "\nWhen you are ready to go on, run:\n  {BOLD}{command}{BOLD:#}")),

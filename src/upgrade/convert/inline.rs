@@ -130,13 +130,20 @@ fn remove_origin(
 ) {
     let moved: HashSet<*const Expr> = moved.iter().map(|expr| std::ptr::from_ref(*expr)).collect();
     let has_moved = |expr: &Expr| moved.contains(&std::ptr::from_ref(expr));
-    let is_spent = |expr: &Expr| {
-        has_moved(expr) || expr.as_object().is_some_and(|it| it.entries.iter().all(|entry| has_moved(&entry.value)))
+    // Comments that did not move with a value, such as a cluster that is commented out, would be lost.
+    let is_spent = |expr: Located<Expr>| {
+        let Some(body) = expr.node.as_object().filter(|_| !has_moved(expr.node)) else { return has_moved(expr.node) };
+        let ends = body.entries.iter().map(|entry| entry.value.span.end);
+        let starts = body.entries.iter().map(|entry| expr.file.with_comments(body, entry).start);
+        let mut gaps = [body.span.start].into_iter().chain(ends).zip(starts.chain([body.span.end]));
+        body.entries.iter().all(|entry| has_moved(&entry.value))
+            && !gaps.any(|(end, start)| expr.file.source(&(end..start)).contains(['#', '/']))
     };
-    let in_files = directory.variable_files.iter().filter_map(|file| before.get(file.id)?.body.get(name));
-    let written: Vec<&Expr> = match root {
-        "local" => Vec::from_iter(directory.local(before, name).map(|local| &local.node.value)),
-        _ => in_files.chain(directory.variable(before, name).and_then(|it| it.node.body.get("default"))).collect(),
+    let files = directory.variable_files.iter().filter_map(|file| before.get(file.id));
+    let in_files = files.filter_map(|file| Some(Located { file, node: file.body.get(name)? }));
+    let written: Vec<Located<Expr>> = match root {
+        "local" => Vec::from_iter(directory.local(before, name).map(|local| local.with(&local.node.value))),
+        _ => in_files.chain(directory.variable_argument(before, name, "default")).collect(),
     };
 
     let repo = &draft.repo().clone();
@@ -155,7 +162,7 @@ fn remove_origin(
         outcome.files.extend(files);
     } else {
         let text = format!(
-            "The modules no longer read {root}.{name}: their configuration is inline now. It stays, since it has other uses or values."
+            "The modules no longer read {root}.{name}: their configuration is inline now. It stays, since it has other uses, values or comments."
         );
         outcome.notes.push(Note::new("configuration-moved", text));
     }

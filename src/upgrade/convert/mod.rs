@@ -176,6 +176,8 @@ fn check(
     for (environment, target) in targets {
         let effective = configuration.effective(environment).map(|value| value.unmasked()).unwrap_or_default();
         if let Some(key) = target::first_difference(table, target, &effective) {
+            let overlay = key.split('.').next().and_then(|name| table.keys.get(name)?.parent_overlay.as_ref());
+            let key = overlay.map_or(key.clone(), |path| format!("{key}, which takes in {path} of its parent,"));
             return Err(format!(
                 "in environment {environment}, {key} would not keep its value, since the new inheritance cannot clear or \
                  replace what the base sets; use a base that is no workspace and holds only what all share"

@@ -42,7 +42,52 @@ pub fn follow(draft: &mut Draft, tasks: &[Task], outcome: &mut Outcome) -> Resul
         }
     }
     outcome.files.extend(draft.paths_of(&edits));
-    draft.edit(edits)
+    let before = repo.clone();
+    draft.edit(edits)?;
+    pass_on_sensitivity(draft, &before, outcome)
+}
+
+/// Marks the outputs that expose an output of a local module which has become sensitive since `before`.
+fn pass_on_sensitivity(draft: &mut Draft, before: &Repo, outcome: &mut Outcome) -> Result<()> {
+    loop {
+        let repo = draft.repo();
+        let is_marked = |repo: &Repo, directory: &str, name: &str| {
+            repo.directory(directory)
+                .is_some_and(|it| it.blocks(repo, "output").any(|it| it.node.label() == name && it.node.is_sensitive()))
+        };
+        let mut edits = Vec::new();
+        for directory in repo.directories() {
+            let is_newly_marked = |reference: &Expr| {
+                let ExprKind::Reference { steps, .. } = &reference.kind else { return None };
+                let (_, module) = reference.as_reference().filter(|(root, _)| *root == "module")?;
+                let (inner, name) = (&directory.call(repo, module)?.local_module()?.path, steps.get(1)?.as_str()?);
+                Some(is_marked(repo, inner, name) && !is_marked(before, inner, name))
+            };
+            for output in directory
+                .blocks(repo, "output")
+                .filter(|it| !it.node.is_sensitive() && check_editable(repo, it.file).is_ok())
+            {
+                if config::references(repo, directory, output.node.body.get("value"))
+                    .into_iter()
+                    .any(|it| is_newly_marked(it) == Some(true))
+                {
+                    edits.extend(Edit::all(output.file, mark_sensitive(output.file, output.node)));
+                }
+            }
+        }
+        if edits.is_empty() {
+            return Ok(());
+        }
+        outcome.files.extend(draft.paths_of(&edits));
+        draft.edit(edits)?;
+    }
+}
+
+fn mark_sensitive(file: &File, output: &Block) -> Vec<Splice> {
+    match output.body.get("sensitive") {
+        Some(old) => vec![file.replace(old, "true")],
+        None => file.append(&output.body, &[literal::entry("sensitive", "true")]),
+    }
 }
 
 /// A local that only passes a module's configuration on, as `{ output = module.name.output }`.
@@ -94,11 +139,7 @@ impl<'a> Reader<'a> {
             let references = config::references(self.repo, self.directory, block.body.get("value"));
             let exposed = references.iter().find_map(|it| self.output_of(it).filter(|(_, output, _)| output.sensitive));
             if let Some((task, ..)) = exposed {
-                let splices = match block.body.get("sensitive") {
-                    Some(old) => vec![self.file.replace(old, "true")],
-                    None => self.file.append(&block.body, &[literal::entry("sensitive", "true")]),
-                };
-                self.record(task, Ok(splices));
+                self.record(task, Ok(mark_sensitive(self.file, block)));
             }
         }
     }

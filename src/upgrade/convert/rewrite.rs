@@ -102,7 +102,7 @@ impl<'a, 'r> Rewriter<'a, 'r> {
                     is_reshaped = true;
                 }
                 None if self.stays_null(entry) => {}
-                None => removed.push(entry.span()),
+                None => removed.push(file.with_comments(body, entry)),
             }
         }
 

@@ -107,6 +107,11 @@ impl Output {
 }
 
 impl Key {
+    /// Whether an empty string becomes an empty list, and nothing else is written in its place.
+    pub(super) fn is_compacted(&self) -> bool {
+        matches!(self.kind, KeyType::CompactList | KeyType::OptionalList) && self.fallback.is_none()
+    }
+
     /// Whether `version`, a release before the conversion, reads it.
     pub fn is_read_at(&self, version: &Version) -> bool {
         !self.new

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 
 use super::table::{Derivation, Key, KeyType, Table};
 use super::values::{self, Conversion};
-use crate::config::{Configuration, Map, Member, Scope, Value, Written};
+use crate::config::{Configuration, Data, Map, Member, Scope, Value, Written};
 use crate::repo::ModuleCall;
 use crate::syntax::literal;
 use crate::upgrade::condition::{Condition, Truth};
@@ -86,8 +86,9 @@ impl<'r> Context<'_, 'r> {
     }
 
     fn target(&self, configuration: &Configuration<'r>, environment: &str) -> Result<Target<'r>, Fault> {
-        let effective =
+        let mut effective =
             configuration.effective(environment).and_then(|value| value.as_map().cloned()).unwrap_or_default();
+        effective.members.iter_mut().for_each(|member| self.note_blanks(&mut member.value, environment));
         let subject = Subject::with_keys(*self.call, &Scope::opaque(self.call), effective);
         for refusal in &self.table.refusals {
             if holds(&refusal.when, &subject, &refusal.key)? {
@@ -121,6 +122,30 @@ impl<'r> Context<'_, 'r> {
         }
     }
 
+    /// Gives a value that is not a literal, as its inputs, each `null` and `""` that the files show it can be.
+    fn note_blanks(&self, value: &mut Value<'r>, environment: &str) {
+        if !value.is_known() {
+            let outcomes = Scope::all(self.call.repo, self.call.directory)
+                .into_iter()
+                .map(|it| it.in_workspace(environment).evaluate(value.site));
+            let outcomes = outcomes.flat_map(|it| {
+                if it.is_known() { vec![it] } else { it.children().filter(|it| it.is_null()).cloned().collect() }
+            });
+            value.data = Data::Unknown(outcomes.filter(|it| it.is_null() || it.as_text() == Some("")).collect());
+        }
+    }
+
+    /// Whether a `null` means the same before and after without anything being written for it.
+    fn may_stay_null(&self, name: &str, key: &Key, has_default: bool) -> bool {
+        let is_scalar =
+            matches!(key.kind, KeyType::String | KeyType::Number | KeyType::Bool | KeyType::Any | KeyType::Object);
+        let is_written = key.write
+            || key.required
+            || key.fallback.is_some()
+            || self.table.derivations.iter().any(|it| it.key == name);
+        is_scalar && !is_written && !(has_default && self.table.passes_null) && self.table.path(name).len() <= 2
+    }
+
     fn setting(
         &self,
         name: &str,
@@ -134,7 +159,18 @@ impl<'r> Context<'_, 'r> {
         let has_default = key.default.as_ref().is_some_and(|default| !is_empty(default));
         let set = match member {
             Some(Member { value, key: name, .. }) if has_default && value.is_null() && self.table.passes_null => {
-                return fault(name, "is null, which used to be passed on and would now give the default");
+                return fault(
+                    name,
+                    "is null, which used to be passed on and would now give the default; \
+                     deleting the key would too, so stay on this release unless the default is right",
+                );
+            }
+            Some(Member { value, key: written, .. })
+                if !value.is_known()
+                    && value.children().any(Value::is_null)
+                    && !self.may_stay_null(name, key, has_default) =>
+            {
+                return fault(written, "is not a literal, and can be null; write its value here");
             }
             Some(member) if member.value.is_null() => None,
             Some(_) if key.drop_when.as_ref().map_or(Ok(false), |when| holds(when, subject, name))? => return Ok(None),
@@ -199,8 +235,14 @@ impl<'r> Context<'_, 'r> {
 
 fn converted<'r>(key: &Key, member: &Member<'r>, base: Option<&Map>, has_default: bool) -> Result<Setting<'r>, Fault> {
     let Member { key: name, value, written } = member;
-    if let Some(overridden) = base.and_then(|base| base.get(name)).filter(|it| !it.is_null() && *it != value) {
-        if key.clearable && !value.is_known() {
+    let may_be_empty = !value.is_known() && value.children().any(|it| it.as_text() == Some(""));
+    if may_be_empty && (has_default || key.fallback.is_some()) && !key.is_compacted() {
+        return fault(name, "is not a literal, and can be empty; write its value here");
+    }
+    if let Some(overridden) =
+        base.and_then(|base| base.get(name)).filter(|it| !it.is_null() && it.unmasked() != value.unmasked())
+    {
+        if key.clearable && !value.is_known() || may_be_empty && !key.is_compacted() {
             return fault(name, "is not a literal; if it is empty, it would now inherit the base's value");
         }
         if key.kind == KeyType::Object && !(value.is_known() && overridden.is_known()) {

@@ -246,3 +246,66 @@ fn opaque_tags_that_must_take_in_the_clusters_are_refused() {
     project.write("cluster.tf", EKS.text(&[r#"cluster_additional_node_tags = "a=1""#], &[]));
     refused(&project, &[FILE, "pool", "apps", "tags"]);
 }
+
+#[test]
+fn a_reference_that_comes_to_null_or_nothing_gets_the_rules_of_a_literal() {
+    let blanks = "variable \"unset\" {\n  default = null\n}\nlocals {\n  none = \"\"\n}\n";
+    for (sample, apps, ops, key) in [
+        (EKS_POOL, &["ami_type = var.unset"][..], &[][..], "ami_type"),
+        (
+            EKS_POOL,
+            &["vpc_subnet_newbits = var.unset", "vpc_subnet_ids = \"s\"", "availability_zones = \"a\""],
+            &[],
+            "vpc_subnet",
+        ),
+        (EKS, &["metadata_options_http_tokens = var.unset"], &[], "metadata_options_http_tokens"),
+        (EKS, &["cluster_public_access_cidrs = var.unset"], &[], "cluster_public_access_cidrs"),
+        (AKS, &["network_policy = var.unset"], &[], "network_policy"),
+        (AKS, &["network_policy = local.none"], &[], "network_policy"),
+        (
+            GKE,
+            &["cluster_database_encryption_key_name = \"k\""],
+            &["cluster_database_encryption_key_name = local.none"],
+            "encryption_key_name",
+        ),
+    ] {
+        let project = sample.project(apps, ops);
+        project.write("blanks.tf", blanks);
+        refused(&project, &[key]);
+    }
+
+    let harmless = EKS.project(&["cluster_version = var.unset"], &[]);
+    upgrade(harmless.write("blanks.tf", blanks));
+}
+
+#[test]
+fn a_sensitive_output_is_passed_on_to_callers() {
+    let output = |module: &str, name: &str, more: &str| {
+        format!(
+            "output \"k\" {{\n  value{}= module.{module}.{name}\n{more}}}\n",
+            if more.is_empty() { " " } else { "     " }
+        )
+    };
+    let call = "module \"w\" {\n  source = \"./m\"\n}\n";
+    let project = Project::with([
+        ("m/main.tf", EKS.text(&[], &[])),
+        ("m/k.tf", output("eks", "kubeconfig", "")),
+        ("w.tf", call.to_owned()),
+        ("k.tf", output("w", "k", "")),
+    ]);
+
+    upgrade(&project);
+
+    assert_eq!(project.read("k.tf"), output("w", "k", "  sensitive = true\n"));
+}
+
+#[test]
+fn a_variable_with_comments_of_its_own_stays() {
+    let values = "clusters = {\n  a = { apps = { name_prefix = \"a\", base_domain = \"b\", resource_group = \"g\" } }\n\n  # b = {}\n}\n";
+    let project = AKS.beside(module("aks", AKS.path, NEW, "configuration = var.clusters[\"a\"]"));
+    project.write("variables.tf", "variable \"clusters\" {}\n").write("a.auto.tfvars", values);
+
+    upgrade(&project).says("note[configuration-moved]");
+
+    assert_eq!(project.read("a.auto.tfvars"), values);
+}

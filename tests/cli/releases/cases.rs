@@ -11,10 +11,12 @@ pub struct Case {
     pub writes: Vec<&'static str>,
     pub removes: Vec<&'static str>,
     pub refuses: bool,
+    /// Where the repository that it applies to starts, if that is further back.
+    pub from: Option<&'static str>,
 }
 
 fn case(release: &'static str, id: &'static str, applies: Repository, spares: Repository) -> Case {
-    Case { release, id, applies, spares, writes: Vec::new(), removes: Vec::new(), refuses: false }
+    Case { release, id, applies, spares, writes: Vec::new(), removes: Vec::new(), refuses: false, from: None }
 }
 
 /// A patch that writes `old` into the base, unless the base has chosen a value as `own` does.
@@ -198,6 +200,7 @@ fn since_custom_manifests() -> Vec<Case> {
         case("0.18.1", "gke-logging-components", gke(), gke().apps("logging_config_enable_components = \"\"").apps("monitoring_config_enable_components = \"\"")),
         until_set("0.19.0", "gke-pool-location-policy", pool(), "location_policy = \"ANY\""),
         until_set("0.19.2", "gke-release-channel", gke(), "cluster_release_channel = \"REGULAR\""),
+        Case { refuses: true, from: Some("0.16.0"), ..case("0.19.2", "indexed-resources", aks(), aks()) },
         Case { refuses: true, ..case("0.19.2", "aks-availability-set", aks().ops("default_node_pool_type = \"AvailabilitySet\""), aks()) },
         case("0.19.2", "gke-pool-taints", pool().apps("taint = []"), pool()).writes("taints = []"),
         until_set("0.19.2", "gke-deletion-protection", gke(), "deletion_protection = false"),

@@ -48,5 +48,6 @@ pub fn position(tag: &str) -> usize {
 /// `--accept` for every gate and stop in the data. A patch that turns into a gate is not among them.
 pub fn accept_all() -> String {
     let ids = RELEASES.iter().flat_map(|release| release.ids("gate").chain(release.ids("stop")));
-    ids.map(|id| format!(" --accept {id}")).collect()
+    let dormant = RELEASES.iter().map(|release| format!(" --accept dormant-keys-{}", release.tag));
+    ids.map(|id| format!(" --accept {id}")).chain(dormant).collect()
 }

@@ -11,15 +11,16 @@ use super::repository::{Repository, eks, kind, words};
 use crate::support::Project;
 
 /// Takes `repository` across the case's entry. Returns the files, and whether the entry was reported.
-fn cross(case: &Case, repository: &Repository) -> (Project, bool) {
+fn cross(case: &Case, repository: &Repository, start: Option<&str>) -> (Project, bool) {
     let at = position(&tag(case.release));
     let is_stop = RELEASES[at].ids("stop").any(|id| id == case.id);
     let from = if is_stop { at } else { at - 1 };
-    let to = RELEASES[from + 1..].iter().find(|release| release.is_good()).unwrap();
-    let project = repository.at(&RELEASES[from].tag);
-    let run = project.run(&format!("upgrade --json --to {}{}", to.tag, accept_all()));
+    let to = RELEASES[from + 1..].iter().find(|release| release.is_good()).map_or("next", |release| &release.tag);
+    let project = repository.at(&start.map_or(RELEASES[from].tag.clone(), tag));
+    let run = project.run(&format!("upgrade --json --to {to}{}", accept_all()));
     let is_reported = mentions(&run.json(), case.id);
-    run.exits(if case.refuses && is_reported { 3 } else { 0 });
+    // These small repositories lack keys that next requires.
+    run.exits(if to == "next" || case.refuses && is_reported { 3 } else { 0 });
     (project, is_reported)
 }
 
@@ -36,7 +37,7 @@ fn mentions(report: &Value, id: &str) -> bool {
 #[test]
 fn each_entry_applies_where_it_should() {
     cases().par_iter().for_each(|case| {
-        let (project, is_reported) = cross(case, &case.applies);
+        let (project, is_reported) = cross(case, &case.applies, case.from);
         assert!(is_reported, "{} was not reported for {:?}", case.id, case.applies);
         let files = words(&project);
         assert!(case.writes.iter().all(|it| files.contains(it)), "{} should write {:?}: {files}", case.id, case.writes);
@@ -47,7 +48,7 @@ fn each_entry_applies_where_it_should() {
 #[test]
 fn each_entry_spares_what_it_does_not_concern() {
     cases().par_iter().for_each(|case| {
-        assert!(!cross(case, &case.spares).1, "{} was reported for {:?}", case.id, case.spares);
+        assert!(!cross(case, &case.spares, None).1, "{} was reported for {:?}", case.id, case.spares);
     });
 }
 

@@ -71,3 +71,14 @@ fn an_override_file_has_the_last_word() {
     let unset = "module \"main\" {\n  configuration = { apps = {} }\n}\n";
     stack(&[("main.tf", &main), ("a_override.tf", unset)]).gives("upgrade", 3);
 }
+
+#[test]
+fn a_key_that_a_release_starts_to_read_is_a_gate() {
+    let pool = |pin| super::pool(pin, "{ apps = {}, ops = { labels = { a = \"b\" } } }");
+
+    super::stack(&[("main.tf", &pool("MID"))])
+        .gives("upgrade", 3)
+        .says("gate[dormant-keys-v0.19.2-beta.0]")
+        .says("pool (main.tf:1): labels");
+    super::stack(&[("main.tf", &pool("«MID→NEW»"))]).gives("upgrade --accept dormant-keys-v0.19.2-beta.0", 0);
+}

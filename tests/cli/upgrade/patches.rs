@@ -19,7 +19,7 @@ fn a_value_is_patched_where_it_is_written() {
         ("{ \"apps\" : { \"«taint→taints»\" : [] } }", &[]),
         ("{ apps = { «taint→taints» = [] }, ops = { «taint→taints» = null }, loc = {} }", &[]),
         ("{ apps = { «taint→taints» = data.a.b.c } }", &[]),
-        ("{ apps = { labels = { taint = \"a\" }, «taint→taints» = [] } }", &[]),
+        ("{ apps = { other = { taint = \"a\" }, «taint→taints» = [] } }", &[]),
         ("local.pool", &[("locals.tf", "locals {\n  pool = MAP\n}\n")]),
         ("local.a.b", &[("locals.tf", "locals {\n  a = { b = local.c, other = { taint = 1 } }\n  c = MAP\n}\n")]),
         ("\"${local.pools[\"a\"]}\"", &[("locals.tf", "locals {\n  pools = { a = MAP }\n}\n")]),
