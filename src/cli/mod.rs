@@ -9,6 +9,7 @@ mod diff;
 pub mod edit;
 mod framework;
 mod kbst;
+mod kubeconfig;
 mod list;
 pub mod new;
 mod output;
@@ -55,6 +56,7 @@ enum Command {
     Framework(framework::Args),
     Render(render::Args),
     Diff(diff::Args),
+    Kubeconfig(kubeconfig::Args),
     Undo(undo::Args),
     Init(Box<kbst::Init>),
     /// Upgrade, and then move every service to its newest version, as one change
@@ -109,6 +111,7 @@ impl Command {
             Self::Framework(args) => args.run(ui),
             Self::Render(args) => args.run(ui),
             Self::Diff(args) => args.run(ui),
+            Self::Kubeconfig(args) => args.run(ui),
             Self::Undo(args) => args.run(ui),
             Self::Init(args) => args.run(ui),
             Self::Update(args) => args.run_with_services(ui),

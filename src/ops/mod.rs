@@ -10,6 +10,7 @@ pub mod environment;
 pub mod extension;
 pub mod framework;
 pub mod grow;
+pub mod kubeconfig;
 pub mod list;
 pub mod new;
 pub mod remove;

@@ -10,6 +10,7 @@ mod environment;
 mod extension;
 mod grow;
 mod kbst;
+mod kubeconfig;
 mod list;
 mod new;
 mod next;

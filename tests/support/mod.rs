@@ -1,5 +1,6 @@
 //! Runs the binary on real directories, with home, cache and git identity fixed.
 
+pub mod clouds;
 pub mod example;
 pub mod grown;
 pub mod samples;

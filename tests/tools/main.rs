@@ -5,6 +5,7 @@ pub mod support;
 
 mod extension;
 mod format;
+mod kubeconfig;
 mod starters;
 
 mod state_moves;
