@@ -1,6 +1,7 @@
 //! `diff`.
 
 use std::fmt::Write as _;
+use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
 use serde_json::json;
@@ -23,6 +24,9 @@ pub struct Args {
     /// The git revision to compare with
     #[arg(long, default_value = "HEAD", value_name = "REV")]
     base: String,
+    /// Compare with the live cluster of this file instead; --base then only tells what is deleted
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
     /// Leave out the label or annotation with this key; may be repeated
     #[arg(long, value_name = "KEY")]
     ignore: Vec<String>,
@@ -30,8 +34,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, ui: &Ui) -> Result<Exit> {
-        let options = self.selection.options(false);
-        let (report, notes) = diff::against_revision(edit::read(ui)?, &options, &self.base, &self.ignore)?;
+        let (repo, options) = (edit::read(ui)?, self.selection.options(false));
+        let (report, notes) = match &self.kubeconfig {
+            Some(kubeconfig) => diff::against_cluster(repo, &options, kubeconfig, &self.base, &self.ignore)?,
+            None => diff::against_revision(repo, &options, &self.base, &self.ignore)?,
+        };
         Ok(show(ui, &report, &notes))
     }
 }

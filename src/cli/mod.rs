@@ -11,6 +11,7 @@ mod framework;
 mod kbst;
 mod kubeconfig;
 mod list;
+mod local;
 pub mod new;
 mod output;
 mod remove;
@@ -57,6 +58,7 @@ enum Command {
     Render(render::Args),
     Diff(diff::Args),
     Kubeconfig(kubeconfig::Args),
+    Local(local::Args),
     Undo(undo::Args),
     Init(Box<kbst::Init>),
     /// Upgrade, and then move every service to its newest version, as one change
@@ -112,6 +114,7 @@ impl Command {
             Self::Render(args) => args.run(ui),
             Self::Diff(args) => args.run(ui),
             Self::Kubeconfig(args) => args.run(ui),
+            Self::Local(args) => args.run(ui),
             Self::Undo(args) => args.run(ui),
             Self::Init(args) => args.run(ui),
             Self::Update(args) => args.run_with_services(ui),

@@ -61,6 +61,11 @@ impl Ui {
 
     pub fn error(&self, error: &Error) {
         self.print_json(&json!({ "error": error.to_string(), "help": error.help }));
+        self.say_error(error);
+    }
+
+    /// For an error that is part of a larger result under `--json`.
+    pub fn say_error(&self, error: &Error) {
         self.say(diagnostic(Level::ERROR, None, &error.message, error.place.as_deref(), error.help.as_deref()));
     }
 

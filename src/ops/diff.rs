@@ -1,9 +1,13 @@
-//! `diff`: what changes in the manifests since a git revision.
+//! `diff`: what changes in the manifests since a git revision, or against a live cluster.
+
+use std::path::Path;
 
 use indexmap::IndexSet;
 
 use crate::error::{Error, Result};
+use crate::kube::cluster::Cluster;
 use crate::kube::diff::Report;
+use crate::kube::local::Local;
 use crate::kube::render::{self, Options, Rendered, Revision};
 use crate::note::Note;
 use crate::repo::Repo;
@@ -35,6 +39,41 @@ pub fn against_revision(
         report.compare(cluster, objects(&before, cluster), objects(&after, cluster), &secrets, ignored)?;
     }
     Ok((report, after.notes))
+}
+
+/// A cluster cannot tell what Terraform would delete. `revision` stands in for Terraform's state.
+pub fn against_cluster(
+    repo: &Repo,
+    options: &Options,
+    kubeconfig: &Path,
+    revision: &str,
+    ignored: &[String],
+) -> Result<(Report, Vec<Note>)> {
+    let stack = Stack::read(repo)?;
+    let name = super::local::one_cluster(&stack, &options.clusters)?;
+    let options = Options { clusters: Vec::from_iter(name.clone()), resolve_secrets: false, ..options.clone() };
+    let cluster = Cluster::open(kubeconfig)?;
+    let mut notes = Vec::from_iter(cluster.skew()?);
+
+    let Rendered { services, mut secrets, notes: remarks, .. } =
+        render::render(&stack, &Options { resolve_secrets: true, ..options.clone() })?;
+    notes.extend(remarks);
+    let recorded = Local::applied_through(repo.root(), kubeconfig)?;
+    let earlier = Revision::of(repo, revision).and_then(|base| side(&Stack::read(&base.repo)?, &options));
+    if let (Err(error), None) = (&earlier, &recorded) {
+        let text = format!("No deletion is listed, since {revision} cannot be rendered: {error}");
+        notes.push(Note::new("deletions-unknown", text));
+    }
+    let earlier = earlier.unwrap_or_default();
+    secrets.extend(earlier.secrets);
+
+    let [now, then] =
+        [&services, &earlier.services].map(|side| side.iter().flat_map(|it| it.objects.iter()).collect::<Vec<_>>());
+    let preview = cluster.hiding(secrets.clone()).preview(&now, &then, recorded.unwrap_or_default())?;
+    notes.extend(preview.notes);
+    let mut report = Report::default();
+    report.compare(&name.unwrap_or_default(), &preview.before, &preview.after, &secrets, ignored)?;
+    Ok((report, notes))
 }
 
 /// Renders those of the chosen clusters that `stack` has.

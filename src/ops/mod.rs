@@ -12,6 +12,7 @@ pub mod framework;
 pub mod grow;
 pub mod kubeconfig;
 pub mod list;
+pub mod local;
 pub mod new;
 pub mod remove;
 pub mod render;

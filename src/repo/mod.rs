@@ -7,6 +7,7 @@ pub mod git;
 pub mod paths;
 mod secrets;
 mod walk;
+mod watch;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ pub use call::{CallId, ModuleCall};
 pub use directory::{Directory, Loading};
 pub use file::{File, FileId, FileKind, Located, read_bytes, read_text};
 pub use secrets::MASK;
+pub use watch::Snapshot;
 
 use crate::error::{Error, Result};
 use crate::parallel;

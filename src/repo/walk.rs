@@ -91,7 +91,7 @@ pub fn list(root: &Path) -> Result<Listing> {
     Ok(Listing { sources, directories: directories.into_values().collect(), other_paths })
 }
 
-fn is_skipped(entry: &DirEntry) -> bool {
+pub fn is_skipped(entry: &DirEntry) -> bool {
     entry.depth() > 0
         && entry.file_type().is_dir()
         && (SKIPPED.iter().any(|name| entry.file_name() == *name) || entry.path().join(".git").exists())

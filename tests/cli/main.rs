@@ -12,6 +12,7 @@ mod grow;
 mod kbst;
 mod kubeconfig;
 mod list;
+mod local;
 mod new;
 mod next;
 mod releases;

@@ -3,6 +3,7 @@
 pub mod clouds;
 pub mod example;
 pub mod grown;
+pub mod local;
 pub mod samples;
 pub mod server;
 pub mod state_moves;

@@ -6,6 +6,7 @@ pub mod support;
 mod extension;
 mod format;
 mod kubeconfig;
+mod local;
 mod starters;
 
 mod state_moves;

@@ -1,7 +1,6 @@
 //! What differs between two copies of an object without anyone having changed it.
 
-use base64::prelude::{BASE64_STANDARD, Engine as _};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::kube::secrets::LAST_APPLIED;
 use crate::vendor::object::Object;
@@ -11,12 +10,9 @@ const REVISION: &str = "deployment.kubernetes.io/revision";
 
 /// `object` in one spelling, without the server's bookkeeping and the `ignored` labels and annotations.
 pub fn without_noise(object: &Object, ignored: &[String]) -> Object {
-    let mut value = object.0.clone();
+    let mut value = object.without_string_data().0;
     if let Some(fields) = value.as_object_mut() {
         fields.remove("status");
-        if object.is_secret() {
-            fold_secret_data(fields);
-        }
     }
     if let Some(metadata) = value.get_mut("metadata").and_then(Value::as_object_mut) {
         metadata.retain(|key, _| !METADATA.contains(&key.as_str()));
@@ -24,16 +20,6 @@ pub fn without_noise(object: &Object, ignored: &[String]) -> Object {
     drop_keys(&mut value, &|key| LAST_APPLIED.contains(&key) || key == REVISION || ignored.iter().any(|it| it == key));
     value.sort_all_objects();
     Object(value)
-}
-
-/// Moves `stringData` into `data`, as the server does.
-fn fold_secret_data(fields: &mut Map<String, Value>) {
-    let Some(Value::Object(texts)) = fields.remove("stringData") else { return };
-    let mut data = fields.get("data").and_then(Value::as_object).cloned().unwrap_or_default();
-    for (key, text) in texts {
-        data.insert(key, text.as_str().map_or_else(|| text.clone(), |text| BASE64_STANDARD.encode(text).into()));
-    }
-    fields.insert("data".to_owned(), data.into());
 }
 
 /// Drops labels and annotations from every `metadata`, such as that of a pod template.
