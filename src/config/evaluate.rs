@@ -184,10 +184,8 @@ impl Evaluator {
                     Some(value) => value,
                     None => {
                         let value = computed(arguments, &|arguments| functions::compute(name, arguments));
-                        match (&value.data, &scope.secret_log) {
-                            (Data::Unknown(inputs), Some(_)) => {
-                                files::call(scope, name, inputs, &value).unwrap_or(value)
-                            }
+                        match &value.data {
+                            Data::Unknown(inputs) => files::call(scope, name, inputs, &value).unwrap_or(value),
                             _ => value,
                         }
                     }

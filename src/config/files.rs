@@ -1,5 +1,7 @@
 //! The Terraform functions that read and decode files. Only a rendering scope calls them.
 
+use std::collections::HashSet;
+
 use hcl::eval::{Context, Evaluate as _, FuncDef, ParamType};
 use serde_json::Value as Json;
 
@@ -9,6 +11,7 @@ use crate::syntax::yaml;
 
 /// The result of `name`, at the place of `call`. It is sensitive if git ignores the file.
 pub fn call<'r>(scope: &Scope<'r>, name: &str, arguments: &[Value<'r>], call: &Value<'r>) -> Option<Value<'r>> {
+    let log = scope.secret_log.as_ref()?;
     let [first, rest @ ..] = arguments else { return None };
     let (first, repo, root) = (first.as_text()?, scope.repo, &scope.root_directory().path);
     let read = || repo::read_text(&repo.root().join(root), first).ok();
@@ -17,10 +20,26 @@ pub fn call<'r>(scope: &Scope<'r>, name: &str, arguments: &[Value<'r>], call: &V
         ("yamldecode", []) => return Some(lift(yaml::parse(name, first).ok()?.pop()?, call)),
         ("fileexists", []) => return Some(call.with(Data::Bool(repo.root().join(root).join(first).is_file()))),
         ("file", []) => read()?,
-        ("templatefile", [variables]) => template(&read()?, &variables.reveal().ok()?)?,
+        ("templatefile", [variables]) => {
+            let source = read()?;
+            let filled = template(&source, &variables.reveal().ok()?)?;
+            if call.sensitive {
+                // A template can disguise a secret, so every line that depends on one is secret.
+                let without = template(&source, &variables.masked()).unwrap_or_default();
+                let plain: HashSet<&str> = without.lines().collect();
+                filled
+                    .lines()
+                    .filter(|line| !plain.contains(line))
+                    .for_each(|line| log.add(line.trim_end_matches(',')));
+            }
+            filled
+        }
         _ => return None,
     };
     let is_ignored = paths::resolve(root, first).is_some_and(|path| repo.is_ignored_path(&path));
+    if is_ignored {
+        log.add(&result);
+    }
     Some(Value { sensitive: call.sensitive || is_ignored, ..call.with(Data::String(result.into())) })
 }
 

@@ -31,9 +31,13 @@ pub struct Scope<'r> {
 pub struct SecretLog(Arc<Mutex<Vec<String>>>);
 
 impl SecretLog {
+    pub(super) fn add(&self, text: &str) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(text.to_owned());
+    }
+
     pub(super) fn record(&self, value: &Value) {
         if let (true, Data::String(text) | Data::Number(text)) = (value.sensitive, &value.data) {
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).push(text.to_string());
+            self.add(text);
         }
         value.children().for_each(|child| self.record(child));
     }

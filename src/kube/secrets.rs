@@ -28,6 +28,8 @@ impl Secrets {
     /// Adds a value that may turn up in any object.
     pub fn hide(&mut self, value: &str) {
         self.anywhere.extend(spellings(value));
+        // Indenting it changes the whole, but not its lines.
+        self.anywhere.extend(value.lines().map(str::trim).filter(|line| line.len() >= DISTINCTIVE).map(str::to_owned));
     }
 
     /// Adds a value that only a message can give away.

@@ -16,6 +16,7 @@ mod local;
 mod new;
 mod next;
 mod releases;
+mod render;
 mod undo;
 mod upgrade;
 mod writer;

@@ -4,6 +4,7 @@ pub mod clouds;
 pub mod example;
 pub mod grown;
 pub mod local;
+pub mod rendering;
 pub mod samples;
 pub mod server;
 pub mod state_moves;

@@ -8,6 +8,7 @@ use std::thread;
 /// What the server does with every request.
 pub enum Reply {
     Body(String),
+    Bytes(Vec<u8>),
     Status(u16),
     Redirect(String),
     /// Accepts the connection and says nothing.
@@ -60,6 +61,7 @@ impl Reply {
         let sized = |status, length: usize| head(status, &format!("Content-Length: {length}"));
         let start = match self {
             Self::Body(body) => sized(200, body.len()) + body,
+            Self::Bytes(body) => return stream.write_all(&[sized(200, body.len()).as_bytes(), body].concat()),
             Self::Status(status) => sized(*status, 0),
             Self::Redirect(url) => head(302, &format!("Location: {url}")),
             Self::Hang => String::new(),

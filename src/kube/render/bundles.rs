@@ -5,15 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use git2::Repository;
-use serde::Deserialize;
 
+use super::recorded::Recorded;
 use super::tree;
 use crate::download::Location;
 use crate::download::archive::{self, Unpacker};
 use crate::error::{Error, Result};
 use crate::repo::{self, Repo};
-use crate::scaffold::lock;
-use crate::syntax::{Dialect, Document, toml};
+use crate::syntax::{Dialect, Document};
 
 const DEFAULT_ARCHIVES: &str = "https://storage.googleapis.com/catalog.kubestack.com/";
 
@@ -32,12 +31,6 @@ pub struct Bundles<'a> {
     unpacked: HashMap<Bundle, PathBuf>,
     /// The SHA-256 of each archive that was read, by its name.
     pub checksums: BTreeMap<String, String>,
-}
-
-#[derive(Deserialize)]
-struct Lock {
-    #[serde(default)]
-    archives: HashMap<String, String>,
 }
 
 impl<'a> Bundles<'a> {
@@ -86,17 +79,10 @@ impl<'a> Bundles<'a> {
                 Location::Http(url)
             }
         };
-        let checksum = archive::fetch(&location, self.recorded(&file)?.as_deref(), directory)?;
+        let expected = Recorded::read(self.repo)?.archives.get(&file).map(|checksum| checksum.to_lowercase());
+        let checksum = archive::fetch(&location, expected.as_deref(), directory)?;
         self.checksums.insert(file, checksum);
         Ok(())
-    }
-
-    fn recorded(&self, archive: &str) -> Result<Option<String>> {
-        if !self.repo.root().join(lock::PATH).exists() {
-            return Ok(None);
-        }
-        let mut lock: Lock = toml::parse(lock::PATH, &repo::read_text(self.repo.root(), lock::PATH)?)?;
-        Ok(lock.archives.remove(archive).map(|checksum| checksum.to_lowercase()))
     }
 }
 

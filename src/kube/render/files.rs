@@ -1,5 +1,6 @@
 //! Rendered objects as a directory with one file each, for Argo CD or Flux to read.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use crate::change::Draft;
 use crate::error::{Error, Result};
 use crate::note::{Note, abridged};
 use crate::repo::{self, paths};
+use crate::syntax::without_bom;
 use crate::vendor::object::{Id, Object};
 
 /// How each file starts. Its path follows, so that a copy under another name is not taken for ours.
@@ -24,7 +26,7 @@ pub fn write_files(draft: &mut Draft, directory: &str, services: &[Service], clu
     let mut texts = HashMap::new();
     for service in services {
         let key = Arc::as_ptr(&service.objects);
-        if let std::collections::hash_map::Entry::Vacant(entry) = texts.entry(key) {
+        if let Entry::Vacant(entry) = texts.entry(key) {
             entry.insert(named_texts(service, &mut left_out)?);
         }
         let folder = paths::join(&safe(&service.cluster), &safe(&service.name));
@@ -81,7 +83,7 @@ fn written_before(draft: &Draft, directory: &str) -> Result<BTreeSet<String>> {
             paths::relative(&top, entry.path()).filter(|it| entry.file_type().is_file() && it.ends_with(".yaml"));
         let is_ours = |path: &String| {
             let text = repo::read_text(&top, path).unwrap_or_default();
-            crate::syntax::without_bom(&text).lines().next().and_then(|it| it.strip_prefix(WRITTEN_BY)) == Some(path)
+            without_bom(&text).lines().next().and_then(|it| it.strip_prefix(WRITTEN_BY)) == Some(path)
         };
         ours.extend(path.filter(is_ours));
     }
@@ -91,10 +93,8 @@ fn written_before(draft: &Draft, directory: &str) -> Result<BTreeSet<String>> {
 /// `deployment.apps_shop_web.yaml`.
 fn file_name(Id { group, kind, namespace, name }: &Id) -> String {
     let kind = if group.is_empty() { kind.to_lowercase() } else { format!("{}.{group}", kind.to_lowercase()) };
-    format!(
-        "{}.yaml",
-        safe(&format!("{kind}_{}", if namespace.is_empty() { name.clone() } else { format!("{namespace}_{name}") }))
-    )
+    let parts = [&kind, namespace, name].into_iter().map(String::as_str).filter(|part| !part.is_empty());
+    safe(&parts.collect::<Vec<_>>().join("_")) + ".yaml"
 }
 
 /// `name` as it can stand on any file system. Where that changes it, a hash keeps it apart from others.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::overlay::unknown;
-use crate::config::{Scope, Value};
+use crate::config::Scope;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::note::abridged;
@@ -110,7 +110,7 @@ impl Found<'_, '_> {
                 (false, _) => return Err(unknown(scope.repo, &value, call.name(), name)),
                 (_, Some("1")) => {}
                 (_, Some("0")) => return Ok(false),
-                (_, None) if Value::children(&value).next().is_none() => return Ok(false),
+                (_, None) if value.children().next().is_none() => return Ok(false),
                 _ => {
                     return Err(Error::new(format!("{} is repeated by {name}, which cannot be rendered", call.name()))
                         .at(call.place())

@@ -6,6 +6,7 @@ mod files;
 mod find;
 mod kustomize;
 mod overlay;
+mod recorded;
 mod references;
 mod revision;
 mod scratch;
@@ -27,6 +28,7 @@ use self::references::Resolver;
 pub use self::revision::Revision;
 use self::scratch::Scratch;
 use super::secrets::Secrets;
+use crate::config::Value;
 use crate::error::{Error, Result};
 use crate::note::{Note, abridged};
 use crate::repo::{Directory, ModuleCall};
@@ -83,15 +85,7 @@ pub fn render(stack: &Stack, options: &Options) -> Result<Rendered> {
     let mut jobs: IndexMap<Overlay, Job> = IndexMap::new();
     let mut positions = Vec::new();
     for service in &found {
-        let mut reader = Reader {
-            repo: stack.repo,
-            root: &builder.root,
-            way_up: &builder.way_up,
-            service: service.outer.name(),
-            overlay: Overlay::default(),
-            secrets: Secrets::default(),
-            notes: Vec::new(),
-        };
+        let mut reader = Reader::new(&builder, service.outer.name());
         reader.read(stack, service, &options.environment)?;
         rendered.add_notes(reader.notes);
         let entry = jobs.entry(reader.overlay);
@@ -140,7 +134,7 @@ fn select<'a, 'r>(stack: &'a Stack<'r>, root: &'r Directory, options: &Options) 
 pub fn has_environment(stack: &Stack, environment: &str) -> bool {
     let mut names =
         stack.modules.iter().filter_map(|module| stack.environments_of(module).ok()).flat_map(|it| it.names);
-    names.any(|name| name == environment || name == crate::config::Value::WORKSPACE)
+    names.any(|name| name == environment || name == Value::WORKSPACE)
 }
 
 type Built = (Arc<[Object]>, Arc<Secrets>);

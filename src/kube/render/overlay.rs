@@ -1,13 +1,13 @@
 //! Turns a service's effective configuration into the kustomization that the provider would build.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use serde_json::{Map as Fields, Value as Json};
 
 use super::attributes::{self, Attribute, Type};
 use super::bundles::Bundle;
 use super::find::Found;
+use super::kustomize::Builder;
 use crate::config::{Data, Map, Merge, SecretLog, Value};
 use crate::error::{Error, Result};
 use crate::kube::secrets::{Secrets, text_of};
@@ -32,22 +32,27 @@ pub struct Overlay {
 
 /// Reads the configuration of one service.
 pub struct Reader<'a> {
-    pub repo: &'a Repo,
-    /// The root module's directory.
-    pub root: &'a Path,
-    /// The way from a build's directory to the top of the file system.
-    pub way_up: &'a str,
-    pub service: &'a str,
+    repo: &'a Repo,
+    builder: &'a Builder<'a>,
+    service: &'a str,
+    /// The secret texts that went into other values.
+    secret_parts: Vec<String>,
     pub overlay: Overlay,
     pub secrets: Secrets,
     pub notes: Vec<Note>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(builder: &'a Builder<'a>, service: &'a str) -> Self {
+        let (overlay, secrets) = Default::default();
+        Self { repo: builder.repo, builder, service, secret_parts: Vec::new(), overlay, secrets, notes: Vec::new() }
+    }
+
     pub fn read<'r>(&mut self, stack: &Stack<'r>, found: &Found<'_, 'r>, environment: &str) -> Result<()> {
         let log = SecretLog::default();
         let keys = self.effective(stack, found, environment, &log)?;
-        log.take().iter().for_each(|text| self.secrets.hide(text));
+        self.secret_parts = log.take();
+        self.secret_parts.iter().for_each(|text| self.secrets.hide(text));
 
         let own: &[&str] = if found.module.kind == Kind::Service { &attributes::CATALOG } else { &[] };
         self.overlay.fields = self.object(&keys, attributes::KUSTOMIZATION, own, "")?;
@@ -152,9 +157,13 @@ impl Reader<'_> {
     fn guard(&mut self, text: &str, kind: Type, at: &str, is_sensitive: bool) {
         match kind {
             Type::Literal => self.guard_content(text.split_once('=').map_or(text, |(_, it)| it), at, is_sensitive),
-            // Where its secret parts are known, the rest of a patch can be shown.
-            Type::Patch if is_sensitive && self.secrets.scrub(text).trim().replace(repo::MASK, "").is_empty() => {
-                self.hide_documents(text);
+            Type::Patch if is_sensitive => {
+                // Where its secret parts are known, the rest of a patch can be shown.
+                let parts = self.secret_parts.clone();
+                parts.iter().for_each(|part| self.hide_documents(part));
+                if !parts.iter().any(|part| !part.is_empty() && text.contains(part.as_str())) {
+                    self.hide_documents(text);
+                }
             }
             Type::Text | Type::Number if is_sensitive => self.guard_content(text, at, true),
             _ => {}
@@ -193,19 +202,19 @@ impl Reader<'_> {
                 .at(self.repo.place(value.site.file, &value.site.node.span))
                 .help(help)
         };
-        let real = self.root.join(text).canonicalize().map_err(|error| {
+        let real = self.builder.root.join(text).canonicalize().map_err(|error| {
             refused(&format!("cannot be read: {error}"), "paths start at the root module; in another, use path.module")
         })?;
         if real.is_dir() {
-            return Ok(format!("{}{}", self.way_up, real.display()));
+            return Ok(format!("{}{}", self.builder.way_up, real.display()));
         }
-        let inside = paths::relative(self.root, &real).ok_or_else(|| {
+        let inside = paths::relative(&self.builder.root, &real).ok_or_else(|| {
             refused("is a file outside the root module", "move it inside, or name a directory with a kustomization")
         })?;
 
         let is_ignored = paths::relative(self.repo.root(), &real).is_some_and(|path| self.repo.is_ignored_path(&path));
         if is_ignored || at.starts_with("secret_generator") {
-            let content = String::from_utf8_lossy(&repo::read_bytes(self.root, &inside)?).into_owned();
+            let content = String::from_utf8_lossy(&repo::read_bytes(&self.builder.root, &inside)?).into_owned();
             match kind {
                 Type::Env => content.lines().for_each(|line| self.guard(line, Type::Literal, at, is_ignored)),
                 Type::KeyedPath => self.guard_content(&content, at, is_ignored),

@@ -10,10 +10,11 @@ use serde_json::{Value as Json, json};
 
 use super::kustomize::Builder;
 use super::overlay::{Overlay, is_remote};
+use super::recorded::Recorded;
 use crate::download::Program;
 use crate::error::{Error, Result};
 use crate::kube::secrets::{Secrets, decode, each_scalar, text_of};
-use crate::repo::{self, paths};
+use crate::repo;
 use crate::syntax::{secret_reference, span_of, yaml};
 use crate::vendor::object::Object;
 
@@ -44,22 +45,18 @@ pub fn own(
     // Built or parsed, so that no escape or encoding can disguise a reference.
     let mut downloaded = builder.build(&downloads, variant, &Secrets::default())?;
 
-    let mut own = BTreeSet::new();
+    let (recorded, mut own) = (Recorded::read(builder.repo)?, BTreeSet::new());
     let mut search = |text: &str| own.extend(found.iter().filter(|it| text.contains(it.as_str())).cloned());
     each_scalar(&mut overlay.fields.clone().into(), &mut |it| search(it.as_str().unwrap_or_default()));
     for path in builder.repo.other_paths() {
         let Ok(text) = repo::read_text(builder.repo.root(), path) else { continue };
-        if is_vendored(path) {
+        if recorded.is_vendored(path) {
             downloaded.extend(Object::parse(path, &text)?);
         } else if !text.starts_with(super::WRITTEN_BY) {
             search(&text);
         }
     }
     Ok(&own - &among(&mut downloaded))
-}
-
-fn is_vendored(path: &str) -> bool {
-    path.contains("manifests/upstream") && paths::file_name(path).ends_with(".yaml")
 }
 
 /// Asks for each value once, however many services use it.
