@@ -16,7 +16,7 @@ pub struct Shape {
 }
 
 /// `pinniped` is left out, so that it can be added.
-const SERVICES: [(&str, &str); 7] = [
+pub const SERVICES: [(&str, &str); 7] = [
     ("argo-cd", "2.6.7"),
     ("cert-manager", "1.11.1"),
     ("nginx", "1.7.0"),

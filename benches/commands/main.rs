@@ -1,8 +1,10 @@
 //! Times whole commands on generated repositories, beside other ways to do the job.
 //!
 //! `cargo bench` runs everything. Arguments choose: `cargo bench -- upgrade 500 runs=21` names a
-//! job, a size and the number of runs, and the name of a shape works the same way.
+//! job, a size and the number of runs, and the name of a shape works the same way. `render` needs
+//! kustomize on `PATH`.
 
+mod catalog;
 mod fleet;
 mod measure;
 
@@ -26,12 +28,21 @@ const JOBS: &[Job] = &[
     Job { name: "upgrade", writes: true, ours: "stackwright upgrade --accept gke-release-channel", peers: &[GREP_SED] },
     Job { name: "catalog-add", writes: true, ours: "stackwright catalog add pinniped", peers: &[] },
     Job { name: "add-env", writes: true, ours: "stackwright add env qa", peers: &[] },
+    Job { name: "render", writes: false, ours: "stackwright render --env ops", peers: &[KUSTOMIZE] },
 ];
 
 const NEW: &str = "stackwright new eks shop --base-domain example.com --name-prefix shop --region eu-west-1";
 
 /// Moves the pins and nothing else: no patches, no checks, no journal and no sync.
-const GREP_SED: Peer = Peer { name: "grep + sed", script: r#"grep -rlF "$FROM" . | xargs sed -i "s/$FROM/$TO/g""# };
+const GREP_SED: Peer =
+    Peer { name: "grep + sed", largest: usize::MAX, script: r#"grep -rlF "$FROM" . | xargs sed -i "s/$FROM/$TO/g""# };
+
+/// One build for each service of each cluster, from manifests that are unpacked already.
+const KUSTOMIZE: Peer = Peer {
+    name: "kustomize build",
+    largest: 50,
+    script: r#"for f in *_service_*.tf; do s=${f#*_service_}; kustomize build "$STACKWRIGHT_CATALOG/${s%.tf}/base" || exit; done"#,
+};
 
 /// Something that a person wants done to a repository.
 struct Job {
@@ -45,6 +56,8 @@ struct Job {
 /// Another way to do a job: a bash script, in which `FROM` and `TO` are the two releases.
 struct Peer {
     name: &'static str,
+    /// The most clusters at which the job is run, for a peer that would take too long with more.
+    largest: usize,
     script: &'static str,
 }
 
@@ -103,7 +116,7 @@ fn run() -> Result<()> {
     println!("| --- | --- | ---: | ---: | --- | ---: | ---: | ---: | ---: | ---: |");
     for job in choice.among(JOBS, |job| job.name) {
         for shape in choice.among(SHAPES, |shape| shape.name) {
-            for clusters in choice.sizes() {
+            for clusters in choice.sizes().into_iter().filter(|size| job.peers.iter().all(|it| *size <= it.largest)) {
                 let files = (shape.files)(clusters);
                 let timings = bench.compare(job, &files, choice.runs)?;
                 let tools = ["stackwright"].into_iter().chain(job.peers.iter().map(|peer| peer.name));

@@ -30,6 +30,7 @@ impl Bench {
     pub fn new(from: &'static str) -> Result<Self> {
         let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
         fs::write(scratch.path().join(".gitconfig"), "[user]\nname = Bench\nemail = bench@example.com\n")?;
+        crate::catalog::write(&scratch.path().join("catalog"))?;
         let mut bench = Self { scratch, from, to: String::new() };
 
         let repository = bench.copy(&crate::fleet::one_file_a_module(1))?;
@@ -93,6 +94,7 @@ impl Bench {
         command.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path))).env("HOME", self.scratch.path());
         // The copies lie inside this project's own git repository, which is no part of them.
         command.env("GIT_CEILING_DIRECTORIES", self.scratch.path()).env("FROM", self.from).env("TO", &self.to);
+        command.env("STACKWRIGHT_CATALOG", self.scratch.path().join("catalog"));
         Ok(command)
     }
 }
