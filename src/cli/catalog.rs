@@ -1,6 +1,6 @@
 //! `catalog` and its subcommands.
 
-use clap::Subcommand;
+use clap::{Parser, Subcommand};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::json;
 
@@ -8,11 +8,12 @@ use super::Exit;
 use super::edit::{self, DryRun, Session};
 use super::output::{BOLD, Ui, paragraph, unanswered};
 use super::table::table;
+use super::vendoring::VendorFlags;
 use crate::catalog::{self, Catalog, DEFAULT_INDEX, Release, Service, Tool};
 use crate::download::{Cache, Location};
 use crate::error::{Error, Result};
 use crate::note::{abridged, counted};
-use crate::ops::catalog::{self as ops, AddOptions, Entry, Move, UpdateOptions};
+use crate::ops::catalog::{self as ops, AddOptions, Entry, Move, UpdateOptions, Vendoring};
 
 /// Add, update and remove the services that run on the clusters
 #[derive(clap::Args)]
@@ -51,10 +52,28 @@ struct Clusters {
 /// Add a service to every cluster that lacks it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  stackwright catalog add cert-manager\n  \
-                        stackwright catalog add argo-cd --variant normal -c eks_gc0_eu-west-1")]
+                        stackwright catalog add argo-cd --variant normal -c eks_gc0_eu-west-1\n  \
+                        stackwright catalog add gatekeeper --helm ./charts/gatekeeper --after cert-manager")]
 pub struct Add {
-    /// The service; `catalog list` shows them
+    /// The service; `catalog list` shows them. With another origin, a name of your choice
     name: Option<String>,
+    #[command(flatten)]
+    flags: DryRun,
+    #[command(flatten)]
+    how: Addition,
+}
+
+/// One `--service` of `new`: a name, and the options of `catalog add`.
+#[derive(Parser)]
+#[command(no_binary_name = true, disable_help_flag = true)]
+pub struct Wanted {
+    name: String,
+    #[command(flatten)]
+    how: Addition,
+}
+
+#[derive(clap::Args)]
+struct Addition {
     #[command(flatten)]
     clusters: Clusters,
     /// The service's version [default: the newest that the cluster can load]
@@ -63,8 +82,11 @@ pub struct Add {
     /// The variant of its manifests; `catalog show` lists them
     #[arg(long)]
     variant: Option<String>,
+    /// A service that must be ready before this one; may be repeated
+    #[arg(long, value_name = "SERVICE", value_delimiter = ',', num_args = 1..)]
+    after: Vec<String>,
     #[command(flatten)]
-    flags: DryRun,
+    vendoring: VendorFlags,
 }
 
 /// Remove a service's blocks, and the files that held nothing else
@@ -75,6 +97,9 @@ struct Remove {
     name: String,
     #[command(flatten)]
     clusters: Clusters,
+    /// Delete vendored files even if they were edited by hand
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     flags: DryRun,
 }
@@ -95,8 +120,13 @@ struct Update {
     /// Write nothing, and exit with 1 if there is an update
     #[arg(long)]
     check: bool,
+    /// Overwrite vendored files even if they were edited by hand
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     flags: DryRun,
+    #[command(flatten)]
+    vendoring: VendorFlags,
 }
 
 impl Args {
@@ -114,12 +144,31 @@ impl Args {
 
 impl Add {
     pub fn run(self, ui: &Ui) -> Result<Exit> {
-        let Self { name, clusters, release, variant, flags } = self;
+        let Self { name, flags, how } = self;
         let catalog = Catalog::load()?;
         let name = name.map_or_else(|| ask_for_service(ui, &catalog), Ok)?;
         let command = format!("catalog add {name}");
-        let options = AddOptions { name, clusters: clusters.names, release, variant };
+        let options = how.of(name);
         edit::run(ui, flags, &command, |draft| ops::add(draft, &catalog, &options))
+    }
+}
+
+impl Wanted {
+    pub fn parse(line: &str) -> Result<AddOptions> {
+        let invalid = |reason: &str| {
+            Error::new(format!("a --service cannot be read: {reason}"))
+                .help("give a name and the options of catalog add, as in --service 'web --manifest web.yaml'")
+        };
+        let words = shell_words::split(line).map_err(|error| invalid(&error.to_string()))?;
+        let wanted = Self::try_parse_from(words).map_err(|error| invalid(&error.kind().to_string()))?;
+        Ok(wanted.how.of(wanted.name))
+    }
+}
+
+impl Addition {
+    fn of(self, name: String) -> AddOptions {
+        let Self { clusters, release, variant, after, vendoring } = self;
+        AddOptions { name, clusters: clusters.names, release, variant, after, vendoring: vendoring.into() }
     }
 }
 
@@ -136,7 +185,7 @@ fn ask_for_service(ui: &Ui, catalog: &Catalog) -> Result<String> {
 impl Remove {
     fn run(self, ui: &Ui) -> Result<Exit> {
         edit::run(ui, self.flags, &format!("catalog remove {}", self.name), |draft| {
-            ops::remove(draft, &Catalog::load()?, &self.name, &self.clusters.names)
+            ops::remove(draft, &Catalog::load()?, &self.name, &self.clusters.names, self.force)
         })
     }
 }
@@ -144,10 +193,14 @@ impl Remove {
 impl Update {
     fn run(self, ui: &Ui) -> Result<Exit> {
         let mut session = Session::open(ui, self.flags.dry_run || self.check)?;
+        let mut vendoring = Vendoring { overwrites: self.force, ..self.vendoring.into() };
         if self.check && !self.flags.dry_run {
             session.hide_diff();
+            // Nothing is written or shown.
+            vendoring.allows_secrets = true;
         }
-        let options = UpdateOptions { names: self.services, clusters: self.clusters.names, release: self.release };
+        let options =
+            UpdateOptions { names: self.services, clusters: self.clusters.names, release: self.release, vendoring };
         let updated = ops::update(session.draft, &Catalog::load()?, &options)?;
         let plan = session.write("catalog update")?;
 
@@ -177,12 +230,16 @@ fn list(ui: &Ui) -> Result<Exit> {
     let notes = catalog.cache_note.as_slice();
     ui.print_json(&json!({ "services": entries, "notes": notes }));
 
-    let mut rows = vec![row(["NAME", "NEWEST", "INSTALLED", "ORIGIN", "DESCRIPTION"])];
+    let mut rows = vec![row(["NAME", "NAMESPACE", "NEWEST", "INSTALLED", "ORIGIN", "DESCRIPTION"])];
     for entry in &entries {
-        let versions: IndexSet<&str> =
-            entry.installed.iter().map(|it| it.version.as_deref().unwrap_or("unpinned")).collect();
+        let versions: IndexSet<&str> = entry
+            .installed
+            .iter()
+            .map(|it| it.version.as_deref().unwrap_or(if entry.origin == "catalog" { "unpinned" } else { "yes" }))
+            .collect();
         let installed = if versions.is_empty() { "-".to_owned() } else { abridged(&Vec::from_iter(versions)) };
-        rows.push(row([&entry.name, newest(entry), &installed, entry.origin, &entry.description]));
+        let namespace = entry.namespace.as_deref().unwrap_or("-");
+        rows.push(row([&entry.name, namespace, newest(entry), &installed, entry.origin, about(entry)]));
     }
     ui.print(table(&rows));
     ui.notes(notes);
@@ -192,7 +249,7 @@ fn list(ui: &Ui) -> Result<Exit> {
 fn show(ui: &Ui, name: &str) -> Result<Exit> {
     let catalog = Catalog::load()?;
     let entry = ops::show(edit::read(ui)?, &catalog, name)?;
-    let releases = catalog.get(name).map_or(&[][..], Service::releases);
+    let releases = catalog.get(name).filter(|_| entry.origin == "catalog").map_or(&[][..], Service::releases);
     let notes = catalog.cache_note.as_slice();
 
     let mut result = json!(entry);
@@ -200,15 +257,11 @@ fn show(ui: &Ui, name: &str) -> Result<Exit> {
     result["notes"] = json!(notes);
     ui.print_json(&result);
 
-    let mut sections = vec![
-        format!("{BOLD}{name}{BOLD:#}\n")
-            + &table(&[
-                row(["About:", &entry.description]),
-                row(["Origin:", entry.origin]),
-                row(["Newest:", newest(&entry)]),
-            ]),
-        installations(&entry),
-    ];
+    let mut facts =
+        vec![row(["About:", about(&entry)]), row(["Origin:", entry.origin]), row(["Newest:", newest(&entry)])];
+    facts.extend(entry.namespace.iter().map(|namespace| row(["Namespace:", namespace])));
+    facts.extend((!entry.after.is_empty()).then(|| row(["After:", &entry.after.join(", ")])));
+    let mut sections = vec![format!("{BOLD}{name}{BOLD:#}\n{}", table(&facts)), installations(&entry)];
     sections.extend(releases.chunk_by(|a, b| traits(a) == traits(b)).map(|series| {
         let versions: Vec<&str> = series.iter().map(|release| release.version.as_str()).collect();
         format!("{}\n{}\n", traits(&series[0]), paragraph(&versions.join(", ")))
@@ -268,6 +321,10 @@ fn refresh(ui: &Ui, index: &str) -> Result<Exit> {
     ui.print(if refreshed.added.is_empty() { "No new releases.".to_owned() } else { table(&rows) });
     ui.notes(&refreshed.notes);
     Ok(Exit::Done)
+}
+
+fn about(entry: &Entry) -> &str {
+    entry.location.as_ref().unwrap_or(&entry.description)
 }
 
 fn newest(entry: &Entry) -> &str {

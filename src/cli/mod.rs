@@ -19,6 +19,7 @@ mod render;
 mod table;
 mod undo;
 mod upgrade;
+mod vendoring;
 
 use std::path::PathBuf;
 
@@ -48,7 +49,7 @@ struct Cli {
 enum Command {
     New(Box<new::Args>),
     Upgrade(upgrade::Args),
-    Catalog(catalog::Args),
+    Catalog(Box<catalog::Args>),
     Add(Box<add::Args>),
     Remove(remove::Args),
     List(list::Args),

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use serde_json::json;
 
-use super::Exit;
 use super::edit::{self, DryRun, Session};
 use super::output::{self, Ui};
+use super::{Exit, catalog};
 use crate::change::{self, Draft, GitState};
 use crate::error::{Error, Result};
 use crate::note::Note;
@@ -18,7 +18,7 @@ use crate::scaffold::question::{Question, Respondent};
 
 const EXAMPLES: &str = "Examples:
   stackwright new eks infra --base-domain infra.example.com --name-prefix acme --region eu-west-1
-  stackwright new kind playground --service nginx";
+  stackwright new kind playground --service nginx --service 'web --manifest web.yaml --after nginx'";
 
 /// Scaffold a repository from a starter, and make its first commit
 ///
@@ -33,7 +33,7 @@ pub struct Args {
     directory: PathBuf,
     #[command(flatten)]
     answers: AnswerFlags,
-    /// Add a service from the catalog to every cluster; repeatable
+    /// Add a service to every cluster, with any options of `catalog add` in the same quotes; repeatable
     #[arg(long = "service", value_name = "NAME")]
     services: Vec<String>,
     /// Write the files, and create no git repository
@@ -82,7 +82,8 @@ impl Args {
         let (writer, unfinished) = edit::lock(ui, &root, self.flags.dry_run)?;
         change::require_vacant(shown)?;
 
-        let options = Options { starter: self.starter, answers: self.answers.given()?, services: self.services };
+        let services = self.services.iter().map(|words| catalog::Wanted::parse(words)).collect::<Result<_>>()?;
+        let options = Options { starter: self.starter, answers: self.answers.given()?, services };
         // Whoever passes answers as flags is content with the other defaults.
         let mut person = Person { ui, flags: &self.answers, reviews_defaults: options.answers.is_empty() };
         let mut session = Session::new(ui, Draft::new(Repo::empty(&root)), writer, unfinished);

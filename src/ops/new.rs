@@ -18,8 +18,8 @@ pub struct Options {
     pub starter: String,
     /// Answers as they were typed, by the name of their question.
     pub answers: IndexMap<String, String>,
-    /// Services from the catalog, for every cluster.
-    pub services: Vec<String>,
+    /// Services for every cluster.
+    pub services: Vec<AddOptions>,
 }
 
 pub fn new(draft: &mut Draft, options: &Options, respondent: &mut dyn Respondent) -> Result<Vec<Note>> {
@@ -44,8 +44,8 @@ pub fn new(draft: &mut Draft, options: &Options, respondent: &mut dyn Respondent
     let mut notes = stack.warnings;
     if !options.services.is_empty() {
         let catalog = Catalog::load()?;
-        for name in &options.services {
-            notes.extend(catalog::add(draft, &catalog, &AddOptions { name: name.clone(), ..AddOptions::default() })?);
+        for service in &options.services {
+            notes.extend(catalog::add(draft, &catalog, service)?);
         }
     }
     Ok(notes)

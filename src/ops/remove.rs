@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::extension;
 use super::grow::{image, providers};
 use super::terraform::Terraform;
+use super::{catalog, extension};
 use crate::change::{Draft, Removal};
 use crate::config;
 use crate::error::{Error, Result};
@@ -35,13 +35,15 @@ fn module(draft: &mut Draft, name: &str) -> Result<Removed> {
     let beside = || stack.modules.iter().filter(|it| it.call.directory.path == module.call.directory.path);
     let (going, staying): (Vec<&Module>, Vec<&Module>) =
         beside().partition(|it| it.name() == name || is_cluster && stack.is_part_of(it, module));
+    catalog::refuse_stranding(draft, &stack, &going)?;
     let mut removal = Removal::default();
     going.iter().for_each(|it| removal.module(&it.call));
 
     if !is_cluster {
         removal.apply(draft)?;
         let text = format!("The next apply destroys everything that {name} manages, in each workspace.");
-        return Ok(Removed { notes: vec![Note::new("module-removed", text)], destroy: Vec::new() });
+        let notes = [vec![Note::new("module-removed", text)], catalog::retire(draft, &stack, false)?].concat();
+        return Ok(Removed { notes, destroy: Vec::new() });
     }
     if !staying.iter().any(|it| it.kind == Kind::Cluster) {
         return Err(Error::new(format!("{name} is the last cluster of its stack"))
@@ -51,7 +53,8 @@ fn module(draft: &mut Draft, name: &str) -> Result<Removed> {
     remove_wiring(&mut removal, module, &going, &staying)?;
     providers::release(&mut removal, &stack, module, &staying);
     removal.apply(draft)?;
-    Ok(Removed { notes: image::follow(draft, &stack)?, destroy: destroy_commands(&stack, module, &going) })
+    let notes = [catalog::retire(draft, &stack, false)?, image::follow(draft, &stack)?].concat();
+    Ok(Removed { notes, destroy: destroy_commands(&stack, module, &going) })
 }
 
 /// Removes the providers and locals through which `cluster` is reached.

@@ -35,7 +35,8 @@ impl<'r> Terraform<'r> {
         format!("{} && {}", self.command(&["workspace", "select", workspace]), self.command(words))
     }
 
-    fn command(&self, words: &[impl AsRef<str>]) -> String {
+    /// The shell line that runs `words`.
+    pub fn command(&self, words: &[impl AsRef<str>]) -> String {
         let chdir = (!self.root.is_empty()).then(|| format!("-chdir={}", self.root));
         let words = chdir.as_deref().into_iter().chain(words.iter().map(AsRef::as_ref));
         let words = words.map(|word| match word.split_once('=').filter(|_| word.starts_with('-')) {

@@ -8,6 +8,7 @@ pub mod paths;
 mod secrets;
 mod walk;
 mod watch;
+mod yaml_secrets;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -20,6 +21,7 @@ pub use directory::{Directory, Loading};
 pub use file::{File, FileId, FileKind, Located, read_bytes, read_text};
 pub use secrets::MASK;
 pub use watch::Snapshot;
+pub use yaml_secrets::{VALUES_FILE, secret_value};
 
 use crate::error::{Error, Result};
 use crate::parallel;

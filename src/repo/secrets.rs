@@ -22,6 +22,8 @@ impl Block {
 impl Repo {
     /// `text`, an old or new text of the file at `path`, with its secrets masked.
     pub fn masked(&self, path: &str, text: &str) -> String {
+        let yaml = self.masked_yaml(path, text);
+        let text = yaml.as_deref().unwrap_or(text);
         let file = match self.file(path) {
             Some(file) => file.with_text(text.to_owned()),
             None => {
@@ -131,7 +133,7 @@ impl Repo {
 pub type SecretNames = HashSet<(bool, String)>;
 
 /// The `token` of each `https://token@host` and `ssh://user:token@host`.
-fn url_passwords(text: &str) -> impl Iterator<Item = Span> {
+pub(super) fn url_passwords(text: &str) -> impl Iterator<Item = Span> {
     text.match_indices("://").filter_map(|(at, separator)| {
         let authority = text[at + separator.len()..].split(['/', '"', '\'', ' ', '\n']).next()?;
         let (user, _) = authority.rsplit_once('@')?;

@@ -5,14 +5,14 @@
 use serde::Deserialize;
 use toml_edit::{DocumentMut, Item, Table, value};
 
-use super::settings::check_format;
+use super::settings::{FORMAT, check_format};
 use super::starter::Files;
+use super::tables;
 use crate::change::Draft;
-use crate::error::{Error, Result};
-use crate::syntax::{layout, toml, without_bom};
+use crate::error::Result;
+use crate::syntax::{layout, toml};
 
 pub const PATH: &str = "stackwright.lock";
-const FORMAT: i64 = 1;
 const HEADER: &str = "# What the starter rendered. stackwright writes this file: commit it, and do not edit it.\n";
 
 /// The text of the file for a starter that rendered `files`.
@@ -47,12 +47,9 @@ pub fn read(draft: &mut Draft) -> Result<Files> {
 
 /// Gives `files`, which [`read`] has found, their new texts. The rest of the lock stays.
 pub fn record(draft: &mut Draft, files: &Files) -> Result<()> {
-    let Some(file) = draft.load(PATH)?.filter(|_| !files.is_empty()) else { return Ok(()) };
-    let content = without_bom(&file.text);
-    let mut document: DocumentMut = content.parse().map_err(|error| Error::bug(format!("{PATH}: {error}")))?;
-    for (path, text) in files {
-        document["starter"]["files"][path] = value(text);
-    }
-    let mark = &file.text[..file.text.len() - content.len()];
-    draft.write(PATH, layout::with_newline(&format!("{mark}{document}"), file.newline()))
+    tables::edit(draft, PATH, |document| {
+        for (path, text) in files {
+            document["starter"]["files"][path] = value(text);
+        }
+    })
 }

@@ -9,5 +9,6 @@ pub mod question;
 pub mod services;
 pub mod settings;
 pub mod starter;
+pub mod tables;
 mod templates;
 pub mod update;

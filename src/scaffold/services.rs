@@ -26,20 +26,59 @@ pub struct ServiceSettings {
     pub kube_version: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub api_versions: Vec<String>,
+    /// Custom kinds that are defined elsewhere, and have no namespace.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cluster_scoped: Vec<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub template: bool,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub set: BTreeMap<String, String>,
     /// The services that must be ready before this one is applied.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub after: Vec<String>,
 }
 
+#[derive(Clone, Copy)]
+pub enum Origin {
+    Channel,
+    Helm,
+    Manifest,
+}
+
+impl Origin {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Channel => "channel",
+            Self::Helm => "helm",
+            Self::Manifest => "manifest",
+        }
+    }
+}
+
 impl ServiceSettings {
     /// The kind of origin and its location, unless the service is from the catalog.
-    pub fn origin(&self) -> Option<(&'static str, &str)> {
-        let origins = [("channel", &self.channel), ("helm", &self.helm), ("manifest", &self.manifest)];
+    pub fn origin(&self) -> Option<(Origin, &str)> {
+        let origins =
+            [(Origin::Channel, &self.channel), (Origin::Helm, &self.helm), (Origin::Manifest, &self.manifest)];
         origins.into_iter().find_map(|(kind, location)| Some((kind, location.as_deref()?)))
+    }
+
+    pub fn locations_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        [&mut self.channel, &mut self.helm, &mut self.manifest, &mut self.repo].into_iter().flatten()
+    }
+
+    /// These settings with whatever `given` sets. A new origin replaces the old one whole.
+    pub fn with(&self, given: &Self) -> Self {
+        let origin = if given.origin().is_some() { given } else { self };
+        let list = |new: &Vec<String>, old: &Vec<String>| if new.is_empty() { old.clone() } else { new.clone() };
+        Self {
+            repo: given.repo.clone().or(origin.repo.clone()),
+            namespace: given.namespace.clone().or(self.namespace.clone()),
+            kube_version: given.kube_version.clone().or(self.kube_version.clone()),
+            api_versions: list(&given.api_versions, &self.api_versions),
+            cluster_scoped: list(&given.cluster_scoped, &self.cluster_scoped),
+            template: given.template || self.template,
+            after: self.after.clone(),
+            ..origin.clone()
+        }
     }
 }
 

@@ -12,7 +12,8 @@ use crate::repo;
 use crate::syntax::{Splice, layout, toml};
 
 pub const PATH: &str = "stackwright.toml";
-const FORMAT: i64 = 1;
+/// Of this file and of the lock.
+pub(super) const FORMAT: i64 = 1;
 const HEADER: &str = "# The starter that this repository came from, and the answers it was given.\n";
 
 #[derive(Default, Deserialize)]

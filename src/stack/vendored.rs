@@ -18,6 +18,11 @@ impl<'r> Module<'r> {
         self.vendored = Some(directory);
     }
 
+    /// The name of a vendored service, and the path of its module.
+    pub fn vendored_module(&self) -> Option<(&str, &str)> {
+        Some((self.service.as_deref()?, &self.vendored?.path))
+    }
+
     /// The name under which the catalog has this service. A vendored one may be called alike.
     pub fn catalog_name(&self) -> Option<&str> {
         self.service.as_deref().filter(|_| self.vendored.is_none())

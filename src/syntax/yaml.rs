@@ -47,6 +47,19 @@ pub fn write(documents: &[Value]) -> Result<String> {
         .map_err(|_| Error::bug("a value cannot be written as YAML"))
 }
 
+/// `text` in pieces that each hold one document, from its `---` line on.
+pub fn documents(text: &str) -> impl Iterator<Item = &str> {
+    let is_marker = |at: &usize| text[at + "---".len()..].chars().next().is_none_or(char::is_whitespace);
+    let ends = text.match_indices("\n---").map(|(at, _)| at + 1).filter(is_marker).chain([text.len()]);
+    ends.scan(0, |start, end| Some(&text[std::mem::replace(start, end)..end]))
+}
+
+/// Whether `document` is of the kind Secret and has a value in it, rather than leaving that to a controller.
+pub fn is_secret_with_data(document: &Value) -> bool {
+    let mut values = ["data", "stringData"].into_iter().filter_map(|field| document[field].as_object()).flatten();
+    document["kind"] == "Secret" && values.any(|(_, value)| !value.is_null() && value != "")
+}
+
 // The library's own messages quote keys and values.
 fn unreadable(file: &str, error: &serde_saphyr::Error) -> Error {
     use serde_saphyr::Error::{AliasReplayLimitExceeded, Budget, UnknownAnchor};

@@ -1,9 +1,11 @@
 //! `catalog list` and `catalog show`, and the samples for the other subcommands.
 
 mod add;
+mod order;
 mod refresh;
 mod remove;
 mod update;
+mod vendored;
 
 use serde_json::json;
 
@@ -77,19 +79,19 @@ fn list_shows_what_is_on_offer_and_what_is_installed() {
     assert_eq!(
         edits(&project, "catalog list", &[]).stdout,
         "\
-NAME              NEWEST         INSTALLED                    ORIGIN   DESCRIPTION
-argo-cd           2.11.3-kbst.0  -                            catalog  Keeps applications in step with their git repositories
-cert-manager      1.15.1-kbst.0  -                            catalog  Issues and renews TLS certificates
-custom-manifests  0.4.0          -                            catalog  Applies your own manifests, with configuration by environment
-etcd              -              0.9.4-kbst.2                 catalog
-flux              1.25.4-kbst.1  -                            catalog  Flux 1, which syncs a cluster from git; past its end of life
-nginx             1.10.1-kbst.0  1.7.0-kbst.0, 1.10.1-kbst.0  catalog  Routes HTTP traffic to services: the ingress-nginx controller
-opa-gatekeeper    3.16.3-kbst.0  -                            catalog  Admits or rejects objects by Open Policy Agent rules
-pinniped          0.32.0-kbst.0  -                            catalog  Signs people in to clusters through an identity provider
-postgresql        1.12.2-kbst.0  -                            catalog  Runs PostgreSQL databases with Zalando's operator
-prometheus        0.75.1-kbst.0  -                            catalog  Runs Prometheus and Alertmanager with the Prometheus operator
-sealed-secrets    0.27.0-kbst.0  -                            catalog  Decrypts Secrets that are safe to keep in git
-tektoncd          0.61.0-kbst.0  -                            catalog  Runs CI/CD pipelines as Kubernetes resources
+NAME              NAMESPACE            NEWEST         INSTALLED                    ORIGIN   DESCRIPTION
+argo-cd           argocd               2.11.3-kbst.0  -                            catalog  Keeps applications in step with their git repositories
+cert-manager      cert-manager         1.15.1-kbst.0  -                            catalog  Issues and renews TLS certificates
+custom-manifests  -                    0.4.0          -                            catalog  Applies your own manifests, with configuration by environment
+etcd              -                    -              0.9.4-kbst.2                 catalog
+flux              flux                 1.25.4-kbst.1  -                            catalog  Flux 1, which syncs a cluster from git; past its end of life
+nginx             ingress-nginx        1.10.1-kbst.0  1.7.0-kbst.0, 1.10.1-kbst.0  catalog  Routes HTTP traffic to services: the ingress-nginx controller
+opa-gatekeeper    gatekeeper-system    3.16.3-kbst.0  -                            catalog  Admits or rejects objects by Open Policy Agent rules
+pinniped          pinniped-concierge   0.32.0-kbst.0  -                            catalog  Signs people in to clusters through an identity provider
+postgresql        operator-postgresql  1.12.2-kbst.0  -                            catalog  Runs PostgreSQL databases with Zalando's operator
+prometheus        operator-prometheus  0.75.1-kbst.0  -                            catalog  Runs Prometheus and Alertmanager with the Prometheus operator
+sealed-secrets    kube-system          0.27.0-kbst.0  -                            catalog  Decrypts Secrets that are safe to keep in git
+tektoncd          tekton-pipelines     0.61.0-kbst.0  -                            catalog  Runs CI/CD pipelines as Kubernetes resources
 "
     );
 }

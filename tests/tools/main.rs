@@ -11,3 +11,4 @@ mod render;
 mod starters;
 
 mod state_moves;
+mod vendor;

@@ -5,14 +5,15 @@ use std::collections::{HashMap, HashSet};
 use serde_json::json;
 
 use super::limits::{self, Limits};
-use super::{Remarks, requested};
+use super::{Remarks, Vendoring, order, requested, vendored};
 use crate::catalog::{Catalog, Limit, Release, Service};
 use crate::change::Draft;
 use crate::error::{Error, Result, suggest};
 use crate::note::Note;
 use crate::repo::paths;
-use crate::stack::{Environments, Kind, Module, Stack};
+use crate::stack::{Environments, Module, Stack};
 use crate::syntax::template::Templates;
+use crate::syntax::version::Version;
 use crate::syntax::{layout, literal};
 
 #[derive(Default)]
@@ -23,59 +24,101 @@ pub struct AddOptions {
     /// Without one, each cluster gets the newest release that it can load.
     pub release: Option<String>,
     pub variant: Option<String>,
+    /// The services that it follows.
+    pub after: Vec<String>,
+    pub vendoring: Vendoring,
 }
 
 /// Adds a service to the clusters that lack it.
 pub fn add(draft: &mut Draft, catalog: &Catalog, options: &AddOptions) -> Result<Vec<Note>> {
-    let service = catalog.service(&options.name)?;
-    let requested = requested(service, options.release.as_deref())?;
-    let variant = options.variant.as_deref();
-    let stack = Stack::read(draft.repo())?;
-    let clusters = stack.select_clusters(&options.clusters)?;
+    let (name, repo) = (&options.name, draft.repo().clone());
+    let stack = Stack::read(&repo)?;
+    let existing: Vec<&Module> = stack.services().filter(|module| module.service.as_ref() == Some(name)).collect();
+    let is_vendored = options.vendoring.is_given() || existing.iter().any(|module| module.vendored.is_some());
+    let service = (!is_vendored).then(|| catalog.service(name)).transpose()?;
+    let mut clusters = stack.select_clusters(&options.clusters)?;
     if clusters.is_empty() {
         return Err(Error::new(format!("{} holds no Kubestack cluster", stack.repo.root().display()))
             .help("check --path, or start a repository with stackwright new"));
     }
 
-    let existing = stack.of_kind(Kind::Service).filter(|module| module.service.as_ref() == Some(&service.name));
-    let existing: HashMap<_, _> = existing.filter_map(|it| Some((identity(stack.cluster_of(it)?), it))).collect();
-    let templates = Templates::embedded()?;
-    let mut limits = Limits::new(&stack, catalog, &[]);
-    let (mut files, mut remarks, mut seen) = (Vec::new(), Remarks::default(), HashSet::new());
-    for cluster in clusters.into_iter().filter(|cluster| seen.insert(identity(cluster))) {
-        if let Some(module) = existing.get(&identity(cluster)) {
-            let text = format!("{} is already installed, and stays as it is.", service.name);
-            remarks.add("service-exists", text, module);
-            continue;
-        }
-        let limits = limits.of(cluster);
-        let release = requested.map_or_else(|| choose(service, limits), Ok)?;
-        limits::enforce(limits, service, release, cluster, &mut remarks)?;
-        variant.map_or(Ok(()), |variant| check_variant(service, release, variant))?;
-        remarks.on_release(service, release, cluster);
+    let existing: HashMap<_, _> =
+        existing.iter().filter_map(|it| Some((identity(stack.cluster_of(it)?), it))).collect();
+    let (mut remarks, mut seen) = (Remarks::default(), HashSet::new());
+    clusters.retain(|cluster| seen.insert(identity(cluster)));
+    for module in clusters.iter().filter_map(|cluster| existing.get(&identity(cluster))) {
+        remarks.add("service-exists", format!("{name} is already installed, and stays as it is."), module);
+    }
+    clusters.retain(|cluster| !existing.contains_key(&identity(cluster)));
 
-        let label = free_label(cluster, service)?;
+    let mut notes = Vec::new();
+    match service {
+        Some(service) => {
+            let requested = requested(service, options.release.as_deref())?;
+            let (variant, mut limits) = (options.variant.as_deref(), Limits::new(&stack, catalog, &[]));
+            let (suffix, source) = (&format!("service_{name}"), &source_of(service));
+            let templates = Templates::embedded()?;
+            for cluster in clusters {
+                let limits = limits.of(cluster);
+                let release = requested.map_or_else(|| choose(service, limits), Ok)?;
+                limits::enforce(limits, service, release, cluster, &mut remarks)?;
+                variant.map_or(Ok(()), |variant| check_variant(service, release, variant))?;
+                remarks.on_release(service, release, cluster);
+                let binding = Binding { suffix, source, version: Some(&release.version), variant, is_template: false };
+                binding.create(draft, &stack, &templates, cluster)?;
+            }
+        }
+        None => notes = vendored::add(draft, &stack, catalog, &clusters, options, &mut remarks)?,
+    }
+    notes.extend(order::record(draft, name, &options.after)?);
+    Ok([remarks.into_notes(catalog), notes].concat())
+}
+
+pub(super) fn source_of(service: &Service) -> String {
+    format!("kbst.xyz/catalog/{}/kustomization", service.name)
+}
+
+/// The block that puts a service on a cluster.
+#[derive(Default)]
+pub(super) struct Binding<'a> {
+    /// What follows the cluster's name in the label.
+    pub suffix: &'a str,
+    pub source: &'a str,
+    pub version: Option<&'a Version>,
+    pub variant: Option<&'a str>,
+    /// Whether the module has manifests for each cluster, and must be told which.
+    pub is_template: bool,
+}
+
+impl Binding<'_> {
+    /// Writes it into a new file beside `cluster`.
+    pub fn create<'r>(
+        &self,
+        draft: &mut Draft,
+        stack: &Stack<'r>,
+        templates: &Templates,
+        cluster: &Module<'r>,
+    ) -> Result<()> {
+        let label = free_label(cluster, self.suffix)?;
         let Environments { names, base } = stack.environments_of(cluster)?;
         // The base passes the variant on to the others.
         let holds_variant = |name: &String| *name == base || !names.contains(&base);
-        let environments = names
-            .iter()
-            .map(|name| json!({ "key": Environments::key(name), "variant": variant.filter(|_| holds_variant(name)) }));
+        let environments = names.iter().map(
+            |name| json!({ "key": Environments::key(name), "variant": self.variant.filter(|_| holds_variant(name)) }),
+        );
         let values = json!({
             "label": label,
-            "provider_alias": provider_alias(&stack, cluster)?,
-            "source": format!("kbst.xyz/catalog/{}/kustomization", service.name),
-            "version": release.version,
+            "provider_alias": provider_alias(stack, cluster)?,
+            "source": self.source,
+            "version": self.version,
+            "cluster": self.is_template.then(|| cluster.name()),
             "base_key": (base != stack.inheritance_of(cluster)?.base).then(|| Environments::expression(&base)),
             "environments": environments.collect::<Vec<_>>(),
         });
         let text = layout::align(&templates.render("service.tf.tera", &values)?);
         let path = paths::join(&cluster.call.directory.path, &format!("{label}.tf"));
-        files.push((path, layout::with_newline(&text, cluster.call.file.newline())));
+        draft.create(&path, layout::with_newline(&text, cluster.call.file.newline()))
     }
-
-    files.into_iter().try_for_each(|(path, text)| draft.create(&path, text))?;
-    Ok(remarks.into_notes(catalog))
 }
 
 /// An override file, or a `.tofu` file beside a `.tf` one, repeats a block without adding a cluster.
@@ -84,7 +127,7 @@ fn identity<'r>(cluster: &Module<'r>) -> (&'r str, &'r str) {
 }
 
 /// The best release within `limits`. If there is none it is the latest, whose refusal says why.
-fn choose<'c>(service: &'c Service, limits: &[Limit]) -> Result<&'c Release> {
+pub(super) fn choose<'c>(service: &'c Service, limits: &[Limit]) -> Result<&'c Release> {
     service.pick(limits, |_| true).or(service.latest()).ok_or_else(|| {
         Error::new(format!("{} has only pre-releases", service.name))
             .help(format!("name one with --release; stackwright catalog show {} lists them", service.name))
@@ -105,8 +148,8 @@ fn check_variant(service: &Service, release: &Release, variant: &str) -> Result<
     Err(Error::new(format!("{} {} has no variant {variant:?}", service.name, release.version)).help(help))
 }
 
-fn free_label(cluster: &Module, service: &Service) -> Result<String> {
-    let label = format!("{}_service_{}", cluster.name(), service.name);
+fn free_label(cluster: &Module, suffix: &str) -> Result<String> {
+    let label = format!("{}_{suffix}", cluster.name());
     if !literal::is_identifier(&label) {
         return Err(Error::new(format!("{:?} is not a valid module name", cluster.name()))
             .at(cluster.call.place())

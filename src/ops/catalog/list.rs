@@ -5,16 +5,26 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::catalog::{Catalog, Service};
+use crate::change::Draft;
 use crate::error::{Error, Result};
 use crate::repo::Repo;
-use crate::stack::{Kind, Stack};
+use crate::scaffold::services::{Origin, Services};
+use crate::scaffold::{lock, settings, tables};
+use crate::stack::Stack;
 use crate::syntax::version::Version;
+use crate::vendor::record::Record;
 
 #[derive(Serialize)]
 pub struct Entry {
     pub name: String,
     pub description: String,
+    /// `catalog`, `channel`, `helm`, `manifest`, or for a vendored module without a record, `local`.
     pub origin: &'static str,
+    /// Where a vendored service comes from.
+    pub location: Option<String>,
+    /// Where most of its objects are, unless its configuration moves them.
+    pub namespace: Option<String>,
+    pub after: Vec<String>,
     /// The newest stable release, unless the catalog knows none.
     pub newest: Option<Version>,
     pub installed: Vec<Installation>,
@@ -32,18 +42,32 @@ pub struct Installation {
 
 /// Every service that is on offer or installed, by name.
 pub fn list(repo: &Repo, catalog: &Catalog) -> Result<Vec<Entry>> {
-    let entry = |name: &str| Entry {
-        name: name.to_owned(),
-        description: catalog.get(name).map(|service| service.description.clone()).unwrap_or_default(),
-        origin: "catalog",
-        newest: catalog.get(name).and_then(Service::latest).map(|release| release.version.clone()),
-        installed: Vec::new(),
+    let mut draft = Draft::new(repo.clone());
+    let services = Services(tables::services(&mut draft, settings::PATH)?);
+    let records = tables::services::<Record>(&mut draft, lock::PATH)?;
+    let entry = |(name, is_offered): (&str, bool)| {
+        let offer = catalog.get(name).filter(|_| is_offered);
+        let own = services.0.get(name).filter(|_| !is_offered);
+        let (origin, location) = own.and_then(|it| it.origin()).unzip();
+        let repository = own.and_then(|it| it.repo.as_ref()).map(|url| format!(" in {url}")).unwrap_or_default();
+        Entry {
+            name: name.to_owned(),
+            description: offer.map(|service| service.description.clone()).unwrap_or_default(),
+            origin: if is_offered { "catalog" } else { origin.map_or("local", Origin::name) },
+            location: location.map(|location| format!("{location}{repository}")),
+            namespace: offer.map_or_else(|| records.get(name)?.namespace.clone(), |it| it.namespace.clone()),
+            after: services.after(name).to_vec(),
+            newest: offer.and_then(Service::latest).map(|release| release.version.clone()),
+            installed: Vec::new(),
+        }
     };
     let stack = Stack::read(repo)?;
-    let mut entries: BTreeMap<&str, Entry> = catalog.services().map(|it| (&*it.name, entry(&it.name))).collect();
-    for module in stack.of_kind(Kind::Service) {
-        let name = module.service.as_deref().unwrap_or_default();
-        entries.entry(name).or_insert_with(|| entry(name)).installed.push(Installation {
+    // A vendored service comes before the catalog's of the same name.
+    let offered = catalog.services().map(|service| (&*service.name, true));
+    let mut entries: BTreeMap<(&str, bool), Entry> = offered.map(|key| (key, entry(key))).collect();
+    for module in stack.services() {
+        let key = (module.service.as_deref().unwrap_or_default(), module.vendored.is_none());
+        entries.entry(key).or_insert_with(|| entry(key)).installed.push(Installation {
             module: module.name().to_owned(),
             cluster: stack.cluster_of(module).map(|cluster| cluster.name().to_owned()),
             version: module.pin.map(str::to_owned),

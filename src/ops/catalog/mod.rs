@@ -3,9 +3,11 @@
 mod add;
 mod limits;
 mod list;
+mod order;
 mod remove;
 mod update;
 mod variants;
+mod vendored;
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -13,13 +15,15 @@ pub use add::{AddOptions, add};
 use indexmap::IndexMap;
 pub use limits::Limits;
 pub use list::{Entry, Installation, list, show};
+pub use order::refuse_stranding;
 pub use remove::remove;
 pub use update::{Move, UpdateOptions, Updated, update};
+pub use vendored::{Vendoring, refill, retire};
 
 use crate::catalog::{Catalog, Release, Service};
 use crate::error::{Error, Result};
 use crate::note::{Note, abridged};
-use crate::stack::{Kind, Module, Stack};
+use crate::stack::{Module, Stack};
 
 /// The release that `--release` names. `latest` names none, and leaves the choice to us.
 fn requested<'c>(service: &'c Service, typed: Option<&str>) -> Result<Option<&'c Release>> {
@@ -36,7 +40,7 @@ fn installed<'s, 'r>(
 ) -> Result<Vec<&'s Module<'r>>> {
     let chosen: HashSet<usize> = stack.select_clusters(clusters)?.iter().map(|cluster| cluster.index).collect();
     let is_chosen = |module: &&Module| clusters.is_empty() || module.cluster.is_some_and(|it| chosen.contains(&it));
-    let mut modules: Vec<&Module> = stack.of_kind(Kind::Service).filter(is_chosen).collect();
+    let mut modules: Vec<&Module> = stack.services().filter(is_chosen).collect();
 
     let present: BTreeSet<&str> = modules.iter().filter_map(|module| module.service.as_deref()).collect();
     if let Some(name) = names.iter().find(|name| !present.contains(name.as_str())) {

@@ -1,12 +1,13 @@
-//! `catalog update`: moves the `version` of each service module.
+//! `catalog update`: moves the `version` of each catalog service, and fetches the vendored ones again.
 
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::limits::{self, Limits};
 use super::variants::Variants;
-use super::{Remarks, installed, requested};
+use super::{Remarks, Vendoring, installed, requested, vendored};
 use crate::catalog::{Catalog, Limit, Release, Service, Tool};
 use crate::change::{Draft, Edit};
 use crate::config::Scope;
@@ -24,6 +25,8 @@ pub struct UpdateOptions {
     pub clusters: Vec<String>,
     /// The release for the one service in `names`. It may be older, or a pre-release.
     pub release: Option<String>,
+    /// What changes about the one service in `names`, if that is vendored.
+    pub vendoring: Vendoring,
 }
 
 pub struct Updated {
@@ -41,15 +44,24 @@ pub struct Move {
 
 /// Moves services to the newest stable release that each can have, or to the one asked for.
 pub fn update(draft: &mut Draft, catalog: &Catalog, options: &UpdateOptions) -> Result<Updated> {
-    let stack = Stack::read(draft.repo())?;
+    let repo = draft.repo().clone();
+    let stack = Stack::read(&repo)?;
     if stack.modules.iter().all(|module| module.kind == Kind::Custom) {
         return Err(
             Error::new(format!("{} holds no service and no cluster", stack.repo.root().display())).help("check --path")
         );
     }
-    let modules = installed(&stack, catalog, &options.names, &options.clusters)?;
+    let (mut modules, mut callers) = (Vec::new(), IndexMap::<_, Vec<&Module>>::new());
+    for module in installed(&stack, catalog, &options.names, &options.clusters)? {
+        module.vendored_module().map_or(&mut modules, |it| callers.entry(it).or_default()).push(module);
+    }
+    if options.vendoring.is_given() && (options.names.len() != 1 || callers.is_empty()) {
+        return Err(Error::new("an origin and its options are for one vendored service")
+            .help("name exactly one; to replace a catalog service, remove it and add the other"));
+    }
     let requested = match (&options.names[..], options.release.as_deref()) {
         (_, None | Some("latest")) => None,
+        ([_], _) if modules.is_empty() => None,
         ([name], typed) => requested(catalog.service(name)?, typed)?,
         _ => {
             return Err(Error::new("--release is for one service, since each has its own versions")
@@ -86,7 +98,13 @@ pub fn update(draft: &mut Draft, catalog: &Catalog, options: &UpdateOptions) -> 
     }
 
     draft.edit(edits)?;
-    Ok(Updated { moves, notes: remarks.into_notes(catalog) })
+    let mut notes = remarks.into_notes(catalog);
+    for (service, callers) in callers {
+        let updated = vendored::update(draft, &stack, service, &callers, options)?;
+        moves.extend(updated.moves);
+        notes.extend(updated.notes);
+    }
+    Ok(Updated { moves, notes })
 }
 
 fn candidates<'a, 'r>(

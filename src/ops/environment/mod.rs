@@ -8,6 +8,7 @@ mod readers;
 use std::collections::BTreeSet;
 
 use self::maps::EnvironmentMap;
+use super::catalog;
 use super::remove::Removed;
 use super::terraform::Terraform;
 use crate::change::{Draft, Edit};
@@ -56,6 +57,7 @@ pub fn add(draft: &mut Draft, options: &Options) -> Result<Vec<Note>> {
             names.push(name.clone());
         }
     })?);
+    notes.extend(catalog::refill(draft)?);
     notes.extend(readers::pipelines_without(draft.repo(), name, &others));
     Ok(notes)
 }
@@ -76,6 +78,7 @@ pub fn remove(draft: &mut Draft, options: &Options) -> Result<Removed> {
     }
     readers::refuse_dangling(draft.repo(), name)?;
     notes.extend(update::change_list(draft, ANSWER, |names| names.retain(|other| other != name))?);
+    notes.extend(catalog::refill(draft)?);
     notes.extend(readers::pipelines_with(draft.repo(), name));
     Ok(Removed { notes, destroy })
 }

@@ -8,6 +8,7 @@ use crate::change::Draft;
 use crate::config::{Scope, Value};
 use crate::error::{Error, Result};
 use crate::note::Note;
+use crate::ops::catalog;
 use crate::stack::facts::{self, CloudFacts};
 use crate::stack::names::{self, NewCluster};
 use crate::stack::{Cloud, Module, Stack};
@@ -60,6 +61,7 @@ pub fn add_cluster(draft: &mut Draft, options: ClusterOptions) -> Result<Vec<Not
     let mut notes = Vec::from_iter(cluster.region_warning(&facts).map(|text| Note::new("unknown-region", text)));
     if like.is_some() {
         notes.extend(twin::copy_parts(draft, &model, &cluster, &facts)?);
+        notes.extend(catalog::refill(draft)?);
     }
     notes.extend(image::follow(draft, &stack)?);
     if let Some(variable) = facts.credentials.filter(|_| stack.clusters().all(|other| other.cloud != Some(cloud))) {

@@ -12,6 +12,7 @@ use crate::note::{Note, abridged};
 use crate::repo::ModuleCall;
 use crate::stack::facts::CloudFacts;
 use crate::stack::names::NewCluster;
+use crate::stack::vendored::CLUSTER_ARGUMENT;
 use crate::stack::{Kind, Module, Stack};
 use crate::syntax::ast::{Expr, ExprKind};
 use crate::syntax::{Dialect, Splice, literal};
@@ -99,6 +100,8 @@ impl Changes<'_> {
                 splices.push(Splice::replace(start..start + name.len(), label));
             }
         });
+        let own_manifests = part.vendored.and(body.get(CLUSTER_ARGUMENT));
+        splices.extend(own_manifests.map(|expr| file.replace(expr, &literal::string(&self.cluster.name))));
         // A value that is the region or a list of zones, and not one that only mentions them.
         let values = body.entries.iter().filter(|_| part.cloud.is_some());
         values.for_each(|entry| self.move_places(&entry.value, &mut splices));
