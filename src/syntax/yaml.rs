@@ -47,6 +47,11 @@ pub fn write(documents: &[Value]) -> Result<String> {
         .map_err(|_| Error::bug("a value cannot be written as YAML"))
 }
 
+/// `text` without a byte order mark, and with LF for each line break, which a lone CR is too.
+pub fn with_lf(text: &str) -> String {
+    without_bom(text).replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// `text` in pieces that each hold one document, from its `---` line on.
 pub fn documents(text: &str) -> impl Iterator<Item = &str> {
     let is_marker = |at: &usize| text[at + "---".len()..].chars().next().is_none_or(char::is_whitespace);

@@ -172,6 +172,15 @@ fn a_checkout_with_crlf_is_no_edit() {
 }
 
 #[test]
+fn the_origins_line_ends_and_byte_order_mark_make_no_difference() {
+    let project = with_web();
+    for newline in ["\r\n", "\r"] {
+        project.write("web.yaml", format!("\u{feff}{}", manifest("1").replace('\n', newline)));
+        project.run("catalog update --check").ok();
+    }
+}
+
+#[test]
 fn only_the_namespace_line_changes_where_the_provider_needs_that() {
     let object = |api: &str, kind: &str, more: &str| {
         format!("---\napiVersion: {api}\nkind: {kind}\nmetadata:\n{more}    name: x # why\n")
