@@ -26,9 +26,16 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut table = String::from("&[\n");
     for (name, path) in files {
-        writeln!(table, "File {{ path: {name:?}, text: include_str!({path:?}) }},")?;
+        let is_data = name.starts_with("frameworks/") && name.ends_with(".toml");
+        let json = is_data.then(|| as_json(&path)).transpose().map_err(|error| format!("{name}: {error}"))?;
+        writeln!(table, "File {{ path: {name:?}, text: include_str!({path:?}), json: {json:?} }},")?;
     }
     table.push(']');
     fs::write(Path::new(&env::var("OUT_DIR")?).join("embedded.rs"), table)?;
     Ok(())
+}
+
+/// Nearly every command reads the frameworks, and JSON reads several times faster than TOML.
+fn as_json(path: &Path) -> Result<String, Box<dyn Error>> {
+    Ok(toml_edit::de::from_str::<serde_json::Value>(&fs::read_to_string(path)?)?.to_string())
 }

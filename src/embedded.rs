@@ -4,6 +4,8 @@
 pub struct File {
     pub path: &'static str,
     pub text: &'static str,
+    /// For a framework's TOML, the same data as JSON.
+    json: Option<&'static str>,
 }
 
 impl File {
@@ -15,10 +17,18 @@ impl File {
 
 static FILES: &[File] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
+fn file(path: &str) -> Option<&'static File> {
+    FILES.binary_search_by_key(&path, |file| file.path).ok().map(|index| &FILES[index])
+}
+
 /// The text of the file at `path`.
 pub fn text(path: &str) -> Option<&'static str> {
-    let found = FILES.binary_search_by_key(&path, |file| file.path);
-    found.ok().map(|index| FILES[index].text)
+    file(path).map(|file| file.text)
+}
+
+/// The data of `text` as JSON, if it is the embedded file at `path`.
+pub fn json(path: &str, text: &str) -> Option<&'static str> {
+    file(path).filter(|file| file.text == text)?.json
 }
 
 /// Every file below `directory`, with its path from there, in order.

@@ -1,7 +1,7 @@
 //! Shows a plan as a unified diff that `git apply` accepts, with secrets masked.
 
 use std::fmt::Write as _;
-use std::path::Path;
+use std::path::MAIN_SEPARATOR;
 
 use similar::TextDiff;
 
@@ -15,8 +15,9 @@ impl Plan {
     ///
     /// `repo` says what is secret. Paths start at the top of its work tree, as git reads them.
     pub fn diff(&self, repo: &Repo) -> (String, Vec<&str>) {
-        let prefix =
-            Checkout::around(repo.root()).and_then(|it| paths::relative(Path::new(""), &it.prefix)).unwrap_or_default();
+        let prefix = Checkout::around(repo.root())
+            .map(|it| it.prefix.to_string_lossy().replace(MAIN_SEPARATOR, "/"))
+            .unwrap_or_default();
         let diffs = parallel::map(&self.changes, |change| change.diff(repo, &paths::join(&prefix, &change.path)));
         let hidden = self
             .changes

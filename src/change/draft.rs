@@ -188,7 +188,15 @@ fn spliced(file: &File, splices: &[Splice]) -> Result<File> {
     let text = splice::apply(&file.text, splices).map_err(|overlap| {
         Error::bug(format!("two edits overlap at {}:{}", file.path, line_number(&file.text, overlap.0)))
     })?;
-    let text = if file.dialect == Dialect::Hcl { layout::realign(&file.text, text) } else { text };
+    // One word for another of its length, as most pins move, leaves every column where it was.
+    let is_word = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte));
+    let keeps_columns =
+        |it: &Splice| it.text.len() == it.span.len() && is_word(&it.text) && is_word(file.source(&it.span));
+    let text = if file.dialect == Dialect::Hcl && !splices.iter().all(keeps_columns) {
+        layout::realign(&file.text, text)
+    } else {
+        text
+    };
     file.with_text(text).map_err(|error| Error::bug(format!("an edit would break the file: {error}")))
 }
 

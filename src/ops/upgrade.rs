@@ -1,5 +1,7 @@
 //! `upgrade`: moves every framework that a repository pins.
 
+use std::mem::ManuallyDrop;
+
 use super::framework;
 use crate::change::Draft;
 use crate::error::{Error, Result};
@@ -18,7 +20,8 @@ pub struct Options {
 /// `options` do not accept.
 pub fn run(draft: &mut Draft, options: &Options, ask: &mut dyn FnMut(&Gate) -> Result<bool>) -> Result<Vec<Report>> {
     let root = draft.repo().root();
-    let mut frameworks = framework::all(root, &Settings::read(root)?)?;
+    // Freeing them would take as long as upgrading a small repository.
+    let mut frameworks = ManuallyDrop::new(framework::all(root, &Settings::read(root)?)?);
     if let Some(name) = &options.framework {
         if frameworks.iter().all(|known| known.name != *name) {
             return Err(Error::unknown("framework", name, frameworks.iter().map(|known| &*known.name)));
@@ -31,7 +34,7 @@ pub fn run(draft: &mut Draft, options: &Options, ask: &mut dyn FnMut(&Gate) -> R
     }
 
     let mut pinned = Vec::new();
-    for framework in &frameworks {
+    for framework in frameworks.iter() {
         pinned.extend(Some((framework, Pins::find(draft, framework)?)).filter(|(_, pins)| !pins.is_empty()));
     }
     if let Some(to) = &options.to {

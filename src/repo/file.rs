@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use crate::error::{Error, Place, Result, line_number};
+use crate::error::{Error, Place, Result};
 use crate::limits;
 use crate::syntax::{Dialect, Document, Span};
 
@@ -53,6 +53,8 @@ pub struct File {
     pub document: Document,
     pub(super) link: Link,
     pub(super) ignored: OnceLock<bool>,
+    /// The offset of each line end, so that numbering every block of a large file stays linear.
+    pub(super) line_ends: OnceLock<Vec<usize>>,
 }
 
 impl File {
@@ -62,7 +64,15 @@ impl File {
             FileKind::Other => Dialect::Text,
         };
         match Document::parse(dialect, text) {
-            Ok(document) => Ok(Self { id, path, kind, document, link: Link::None, ignored: OnceLock::new() }),
+            Ok(document) => Ok(Self {
+                id,
+                path,
+                kind,
+                document,
+                link: Link::None,
+                ignored: OnceLock::new(),
+                line_ends: OnceLock::new(),
+            }),
             Err((error, text)) => Err(Error::new(format!("syntax error: {}", error.message))
                 .at(Place::new(&path, &text, error.offset..error.offset + 1))
                 .help("correct the file, then run the command again")),
@@ -86,7 +96,8 @@ impl File {
     }
 
     pub fn line(&self, span: &Span) -> usize {
-        line_number(&self.text, span.start)
+        let ends = self.line_ends.get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
+        ends.partition_point(|end| *end < span.start) + 1
     }
 
     /// `path:line`.

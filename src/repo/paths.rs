@@ -1,6 +1,6 @@
 //! Paths inside a repository: relative to its root, with `/`. The root itself is empty.
 
-use std::path::{Component, Path};
+use std::path::{Component, MAIN_SEPARATOR, Path};
 
 pub fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(parent, _)| parent)
@@ -38,8 +38,11 @@ pub fn is_writable(path: &str) -> bool {
 
 /// `path` from `root` in this form, if it lies inside.
 pub fn relative(root: &Path, path: &Path) -> Option<String> {
-    let inside = path.strip_prefix(root).ok()?.to_string_lossy();
-    Some(inside.replace(std::path::MAIN_SEPARATOR, "/"))
+    // As text, which for every file of a walk is much quicker than by components.
+    let (root, path) = (root.to_string_lossy(), path.to_string_lossy());
+    let rest = path.strip_prefix(root.trim_end_matches(MAIN_SEPARATOR))?;
+    let inside = rest.strip_prefix(MAIN_SEPARATOR).or(rest.is_empty().then_some(rest))?;
+    Some(inside.replace(MAIN_SEPARATOR, "/"))
 }
 
 /// The way from one directory to another, such as `modules/x`, `../y` or `.`.

@@ -6,17 +6,33 @@ use hcl::edit::template::{Directive, Element, Strip, Template};
 use hcl::edit::{Span as Spanned, parser};
 
 use super::ast::{Block, Body, BodyKind, Entry, Expr, ExprKind};
-use super::{Span, SyntaxError, layout, without_bom};
+use super::{Span, SyntaxError, layout, span_of, without_bom};
+use crate::parallel;
+
+/// The tree of `hcl-edit` is many times the size of its text, so a large file is parsed in pieces,
+/// on all cores.
+const LARGE_BYTES: usize = 64 << 10;
+const PIECE_BYTES: usize = 1 << 10;
 
 pub fn parse(text: &str) -> Result<Body, SyntaxError> {
     let content = without_bom(text);
-    let offset = text.len() - content.len();
-    let body = parser::parse_body(content).map_err(|error| SyntaxError {
-        message: error.message().to_owned(),
-        offset: offset + error.location().offset(),
-    })?;
-    let lowering = Lowering { text, position: Position::Shifted(offset) };
-    Ok(lowering.body(&body, BodyKind::File, offset..text.len()))
+    let parse_piece = |piece: &&str| {
+        let offset = span_of(text, piece).start;
+        let body = parser::parse_body(piece).map_err(|error| SyntaxError {
+            message: error.message().to_owned(),
+            offset: offset + error.location().offset(),
+        })?;
+        Ok(Lowering { text, position: Position::Shifted(offset) }.body(&body, BodyKind::File, span_of(text, content)))
+    };
+    let pieces =
+        (content.len() > LARGE_BYTES).then(|| parallel::try_map(&layout::pieces(content, PIECE_BYTES), parse_piece));
+    let joined = pieces.and_then(Result::ok).into_iter().flatten().reduce(|mut file, piece| {
+        file.entries.extend(piece.entries);
+        file.blocks.extend(piece.blocks);
+        file
+    });
+    // Only the whole file shows whether an error is real, or comes from a cut.
+    joined.map_or_else(|| parse_piece(&content), Ok)
 }
 
 /// The template that a JSON string holds. Escapes hide its inner positions, so all share `span`.

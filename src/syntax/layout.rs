@@ -147,6 +147,8 @@ struct Line {
     continues: bool,
     /// A `#` or `//` comment that follows code.
     comment: Option<usize>,
+    /// How many more brackets it opens than it closes.
+    opens: i32,
 }
 
 fn lines(text: &str) -> impl Iterator<Item = Line> {
@@ -160,7 +162,7 @@ fn lines(text: &str) -> impl Iterator<Item = Line> {
 
 fn scan_line(text: &str, start: usize) -> Line {
     let bytes = text.as_bytes();
-    let (mut equals, mut comment, mut open_brackets) = (None, None, 0);
+    let (mut equals, mut comment, mut open_brackets, mut opens) = (None, None, 0, 0);
     let mut at = start;
     while at < bytes.len() {
         at = match (bytes[at], bytes.get(at + 1)) {
@@ -185,13 +187,28 @@ fn scan_line(text: &str, start: usize) -> Line {
                 at + 1
             }
             (byte, _) => {
-                open_brackets +=
+                let step =
                     i32::from(matches!(byte, b'{' | b'[' | b'(')) - i32::from(matches!(byte, b'}' | b']' | b')'));
+                (open_brackets, opens) = (open_brackets + step, opens + step);
                 at + 1
             }
         };
     }
-    Line { span: start..at, equals, continues: open_brackets != 0, comment }
+    Line { span: start..at, equals, continues: open_brackets != 0, comment, opens }
+}
+
+/// `text` cut between top-level blocks, into pieces of at least `size` bytes.
+pub fn pieces(text: &str, size: usize) -> Vec<&str> {
+    let (mut pieces, mut start, mut depth) = (Vec::new(), 0, 0);
+    for line in lines(text) {
+        depth += line.opens;
+        if depth == 0 && line.opens < 0 && line.span.end - start >= size {
+            pieces.push(&text[start..line.span.end]);
+            start = line.span.end;
+        }
+    }
+    pieces.push(&text[start..]);
+    pieces
 }
 
 /// Whether a `#` or `//` comment follows the code on the first line of `text`.

@@ -35,9 +35,9 @@ impl<'a> Source<'a> {
         }
         let (location, query) = text.split_once('?').unwrap_or((text, ""));
         let reference = query.split('&').find_map(|pair| pair.strip_prefix("ref="));
-        let unforced = location.split_once("::").map_or(location, |(_, rest)| rest);
-        let (has_scheme, rest) = unforced.split_once("://").map_or((false, unforced), |(_, rest)| (true, rest));
-        let (mut origin, mut path) = rest.split_once("//").unwrap_or((rest, ""));
+        let unforced = split_at_mark(location, "::").map_or(location, |(_, rest)| rest);
+        let (has_scheme, rest) = split_at_mark(unforced, "://").map_or((false, unforced), |(_, rest)| (true, rest));
+        let (mut origin, mut path) = split_at_mark(rest, "//").unwrap_or((rest, ""));
 
         let is_shorthand =
             GIT_HOSTS.iter().any(|host| origin.get(..host.len()).is_some_and(|it| it.eq_ignore_ascii_case(host)));
@@ -49,7 +49,7 @@ impl<'a> Source<'a> {
         Self {
             kind: if is_registry { SourceKind::Registry } else { SourceKind::Remote },
             address: canonical(origin, has_scheme || is_registry),
-            path: path.trim_start_matches("./").trim_matches('/'),
+            path: path.strip_prefix("./").unwrap_or(path).trim_matches('/'),
             reference,
         }
     }
@@ -61,6 +61,12 @@ impl<'a> Source<'a> {
     }
 }
 
+/// `str::split_once`, without the search tables that it builds for every call.
+fn split_at_mark<'a>(text: &'a str, mark: &str) -> Option<(&'a str, &'a str)> {
+    let mut starts = memchr::memchr_iter(mark.as_bytes()[0], text.as_bytes());
+    starts.find(|at| text[*at..].starts_with(mark)).map(|at| (&text[..at], &text[at + mark.len()..]))
+}
+
 fn canonical(origin: &str, colon_is_port: bool) -> String {
     let (authority, path) = origin.split_once('/').unwrap_or((origin, ""));
     let authority = authority.rsplit('@').next().unwrap_or(authority);
@@ -70,7 +76,8 @@ fn canonical(origin: &str, colon_is_port: bool) -> String {
         None => [authority, "/", path].concat(),
     };
     address.make_ascii_lowercase();
-    address.truncate(address.trim_end_matches('/').trim_end_matches(".git").len());
+    let trimmed = address.trim_end_matches('/');
+    address.truncate(trimmed.strip_suffix(".git").unwrap_or(trimmed).len());
     if let Some(host) = DEFAULT_REGISTRIES.iter().find(|host| address.starts_with(**host)) {
         address.drain(..host.len());
     }

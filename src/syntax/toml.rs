@@ -2,9 +2,14 @@
 
 use serde::de::DeserializeOwned;
 
+use crate::embedded;
 use crate::error::{Error, Place, Result, suggest};
 
 pub fn parse<T: DeserializeOwned>(path: &str, text: &str) -> Result<T> {
+    // Only the TOML reader can place a mistake, so one in the JSON leads there too.
+    if let Some(Ok(value)) = embedded::json(path, text).map(serde_json::from_str) {
+        return Ok(value);
+    }
     toml_edit::de::from_str(text).map_err(|error| {
         let message = error.message();
         // serde words it "unknown field `x`, expected one of `a`, `b`".

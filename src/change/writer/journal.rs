@@ -87,6 +87,8 @@ pub fn state_directory(root: &Path) -> Result<PathBuf> {
 pub struct Journal {
     root: PathBuf,
     directory: PathBuf,
+    /// Whether the directory's own name is not yet on disk for sure.
+    is_new: bool,
     _lock: File,
 }
 
@@ -96,9 +98,7 @@ impl Journal {
     }
 
     pub fn create(root: &Path) -> Result<Self> {
-        let journal = Self::lock(root)?;
-        sync_directory(root).map_err(|error| Error::io("sync", root, error))?;
-        Ok(journal)
+        Ok(Self { is_new: true, ..Self::lock(root)? })
     }
 
     fn lock(root: &Path) -> Result<Self> {
@@ -108,7 +108,7 @@ impl Journal {
             File::create_new(&path).or_else(|error| if path.exists() { File::open(&path) } else { Err(error) });
         let lock = created.map_err(|error| Error::io("open", &path, error))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { root: root.to_owned(), directory, _lock: lock }),
+            Ok(()) => Ok(Self { root: root.to_owned(), directory, is_new: false, _lock: lock }),
             Err(TryLockError::WouldBlock) => {
                 Err(Error::new(format!("another stackwright run is changing {}", root.display()))
                     .help("wait for it to finish, then run the command again"))
@@ -128,7 +128,9 @@ impl Journal {
             let mut file = options_with_mode(0o600).create_new(true).open(&path)?;
             file.write_all(&record.encode()?)?;
             fault::step()?;
-            file.sync_all()
+            file.sync_all()?;
+            // After the file's sync this has little left to do.
+            if self.is_new { sync_directory(&self.root) } else { Ok(()) }
         };
         write()
             .map_err(|error| Error::io("write", &path, error))

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use memchr::memmem;
+use memchr::memmem::Finder;
 
 use super::{Pins, SkipReason, Skipped};
 use crate::change::{Draft, Edit};
@@ -108,15 +108,14 @@ pub fn find(draft: &mut Draft, framework: &Framework, pins: &mut Pins) -> Result
     if names.is_empty() {
         return Ok(());
     }
+    // The last part alone, since an ARG may hold the rest.
+    let finders: Vec<Finder> = names.iter().map(|(name, _)| Finder::new(paths::file_name(name))).collect();
+    let may_name = |bytes: &[u8]| finders.iter().any(|finder| finder.find(bytes).is_some());
     let repo = draft.repo().clone();
     let candidates: Vec<(&str, Role)> =
         repo.other_paths().iter().filter_map(|path| Some((&**path, Role::of(path)?))).collect();
     let texts = parallel::try_map(&candidates, |(path, role)| match repo::read_bytes(repo.root(), path) {
-        // The last part alone, since an ARG may hold the rest.
-        Ok(bytes) => Ok(names
-            .iter()
-            .any(|(name, _)| memmem::find(&bytes, paths::file_name(name).as_bytes()).is_some())
-            .then_some(bytes)),
+        Ok(bytes) => Ok(may_name(&bytes).then_some(bytes)),
         Err(_) if *role == Role::Prose => Ok(None),
         Err(error) => Err(error),
     })?;
@@ -142,9 +141,8 @@ pub fn find(draft: &mut Draft, framework: &Framework, pins: &mut Pins) -> Result
     }
 
     let mention = |path: &str, text: &str| mentions(path, text, &names, framework, |_, _| false);
-    pins.mentions.extend(
-        repo.files().filter(|file| file.kind != FileKind::Other).flat_map(|file| mention(&file.path, &file.text)),
-    );
+    let terraform = repo.files().filter(|file| file.kind != FileKind::Other && may_name(file.text.as_bytes()));
+    pins.mentions.extend(terraform.flat_map(|file| mention(&file.path, &file.text)));
     for path in pipelines_above(repo.root()) {
         pins.mentions.extend(mention(&path, &repo::read_text(repo.root(), &path).unwrap_or_default()));
     }

@@ -1,5 +1,6 @@
 //! Pins in `module` blocks: the `?ref=` of a git source, and the `version` of a registry module.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
@@ -23,6 +24,8 @@ pub struct ModulePin {
 
 pub fn find(repo: &Repo, framework: &Framework, pins: &mut Pins) {
     let addresses: Vec<String> = framework.addresses().map(|address| Source::parse(address).address).collect();
+    // A fleet has thousands of calls, and a handful of sources.
+    let mut sources: HashMap<&str, Source> = HashMap::new();
     for call in repo.calls() {
         let mut skip = |reason, detail: &str| {
             pins.skipped.push(Skipped {
@@ -32,12 +35,13 @@ pub fn find(repo: &Repo, framework: &Framework, pins: &mut Pins) {
                 detail: detail.to_owned(),
             });
         };
-        let Some(source) = call.source() else {
+        let Some(text) = call.block.body.string("source") else {
             if addresses.iter().any(|address| computed_source(&call).to_lowercase().contains(address)) {
                 skip(SkipReason::Computed, "");
             }
             continue;
         };
+        let source = &*sources.entry(text).or_insert_with(|| Source::parse(text));
         if source.kind == SourceKind::Local {
             let directory = repo.root().join(&call.directory.path).join(source.path);
             if call.local_module().is_none() && pins_in(&directory, &addresses) {
@@ -49,7 +53,7 @@ pub fn find(repo: &Repo, framework: &Framework, pins: &mut Pins) {
                 skip(SkipReason::Fork, &source.address);
             }
         } else {
-            match version(&call, &source, framework) {
+            match version(&call, source, framework) {
                 Ok(_) if call.file.is_outside() => skip(SkipReason::Outside, ""),
                 Ok(version) => pins.modules.push(ModulePin { id: call.id(), path: source.path.to_owned(), version }),
                 Err(reason) => skip(reason, source.reference.unwrap_or_default()),

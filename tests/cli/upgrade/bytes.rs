@@ -131,3 +131,13 @@ fn nothing_is_written_through_a_link_that_leaves_the_repository() {
     example.project.run("upgrade").ok();
     outside.iter().for_each(|(path, text)| assert_eq!(fs::read_to_string(path).unwrap(), *text));
 }
+
+#[test]
+fn a_large_file_gives_the_same_result_and_the_same_errors() {
+    let block =
+        |index| format!("module \"m{index}\" {{\n  source = \"FW//kind/cluster?ref=PIN\"\n  text = <<-E\n}}\nE\n}}\n");
+    let text: String = (0..800).map(block).collect();
+
+    super::stack(&[("clusters.tf", &text)]).upgrades().says("Moved 800 pins");
+    super::stack(&[("clusters.tf", &format!("{text}a = = 1\n{text}"))]).project.refuses("upgrade", "clusters.tf:4801");
+}
