@@ -3,16 +3,15 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use toml_edit::{DocumentMut, table, value};
+use toml_edit::{table, value};
 
 use crate::change::Draft;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::kube::render::{self, Options, Rendered, Service};
 use crate::note::Note;
 use crate::repo::Repo;
-use crate::scaffold::lock;
+use crate::scaffold::{lock, tables};
 use crate::stack::Stack;
-use crate::syntax::{layout, without_bom};
 use crate::vendor::object::Object;
 
 pub fn run(repo: &Repo, options: &Options) -> Result<Rendered> {
@@ -49,13 +48,8 @@ pub fn record(draft: &mut Draft, archives: &BTreeMap<String, String>) -> Result<
     if archives.is_empty() {
         return Ok(());
     }
-    let old = draft.load(lock::PATH)?.map_or_else(|| "format = 1\n".to_owned(), |file| file.text.clone());
-    // Rendering has parsed it already, to look for checksums.
-    let mut document: DocumentMut =
-        without_bom(&old).parse().map_err(|_| Error::bug("the lock file does not parse"))?;
-    let recorded = document.entry("archives").or_insert(table());
-    for (name, checksum) in archives {
-        recorded[name] = value(checksum);
-    }
-    draft.write(lock::PATH, layout::with_newline(&document.to_string(), layout::newline_of(&old)))
+    tables::edit(draft, lock::PATH, |document| {
+        let recorded = document.entry("archives").or_insert(table());
+        archives.iter().for_each(|(name, checksum)| recorded[name] = value(checksum));
+    })
 }

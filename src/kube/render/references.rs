@@ -51,7 +51,10 @@ pub fn own(
     for path in builder.repo.other_paths() {
         let Ok(text) = repo::read_text(builder.repo.root(), path) else { continue };
         if recorded.is_vendored(path) {
-            downloaded.extend(Object::parse(path, &text)?);
+            // A template is no YAML, and what is made of it lies beside it.
+            if path.ends_with(".yaml") {
+                downloaded.extend(Object::parse(path, &text)?);
+            }
         } else if !text.starts_with(super::WRITTEN_BY) {
             search(&text);
         }

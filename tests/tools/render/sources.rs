@@ -72,3 +72,17 @@ fn a_directory_reads_no_file_outside_itself_as_with_terraform() {
         .says("nginx.tf:1")
         .never_says("stackwright-");
 }
+
+#[test]
+fn a_vendored_template_renders_offline_and_only_own_references_are_filled_in() {
+    let project = stack(&[], &[]);
+    fs::remove_dir_all(project.outside("mirror")).unwrap();
+    let data = "{% if environment %}data: {a: '{{ environment }}', b: 'ref+echo://theirs'}{% endif %}\n";
+    project.write("../t.yaml", format!("{CONFIG_MAP}{data}")).write("nginx.tf", "");
+    project.run("catalog add extra --manifest ../t.yaml --template").ok();
+    let block = project.read("one_feature_extra.tf");
+    project.write("one_feature_extra.tf", block.replace("{}", r#"{ common_annotations = { c = "ref+echo://mine" } }"#));
+    let objects = objects(&project, "--resolve-secrets");
+    assert_eq!(field(&objects, "ConfigMap", "/data"), json!({ "a": "ops", "b": "ref+echo://theirs" }));
+    assert_eq!(field(&objects, "ConfigMap", "/metadata/annotations/c"), "mine");
+}
