@@ -26,7 +26,8 @@ impl Plan {
             .filter(|(_, diff)| diff.is_none())
             .map(|(change, _)| &*change.path)
             .collect();
-        (diffs.into_iter().flatten().collect(), hidden)
+        let links = self.links.iter().map(|(path, target)| link_diff(&paths::join(&prefix, path), target));
+        (diffs.into_iter().flatten().chain(links).collect(), hidden)
     }
 }
 
@@ -63,6 +64,11 @@ impl Change {
         }
         Some(diff)
     }
+}
+
+fn link_diff(path: &str, target: &str) -> String {
+    let (old, new) = (quoted(&format!("a/{path}")), quoted(&format!("b/{path}")));
+    format!("diff --git {old} {new}\nnew file mode 120000\n--- /dev/null\n+++ {new}\n{}", hunks("", target))
 }
 
 /// Only LF ends a line for git, whereas `similar` would print a last line that ends in CR as whole.

@@ -37,11 +37,18 @@ pub struct Draft {
     /// Files that are written as they are, without being parsed.
     verbatim: BTreeMap<String, Arc<Change>>,
     directories: Vec<String>,
+    links: BTreeMap<String, String>,
 }
 
 impl Draft {
     pub fn new(repo: Repo) -> Self {
-        Self { repo, originals: BTreeMap::new(), verbatim: BTreeMap::new(), directories: Vec::new() }
+        Self {
+            repo,
+            originals: BTreeMap::new(),
+            verbatim: BTreeMap::new(),
+            directories: Vec::new(),
+            links: BTreeMap::new(),
+        }
     }
 
     pub fn open(root: &Path) -> Result<Self> {
@@ -163,6 +170,26 @@ impl Draft {
         Ok(())
     }
 
+    /// Adds a symbolic link. Only a new repository can be written with one.
+    pub fn create_link(&mut self, path: &str, target: &str) -> Result<()> {
+        check_path(path)?;
+        self.directories.extend(path.rsplit_once('/').map(|(parent, _)| parent.to_owned()));
+        self.links.insert(path.to_owned(), target.to_owned());
+        Ok(())
+    }
+
+    /// Keeps the texts of the files at `paths` out of diffs and excerpts.
+    pub fn conceal(&mut self, paths: impl IntoIterator<Item = String>) {
+        self.repo.conceal(paths);
+    }
+
+    /// Lets a search of [`Repo::other_paths`] see which files have been added and deleted so far.
+    pub fn relist(&mut self) {
+        let touched = self.originals.keys().chain(self.verbatim.keys());
+        let deleted: Vec<&str> = touched.map(String::as_str).filter(|path| !self.exists(path)).collect();
+        self.repo.relist(&deleted);
+    }
+
     /// Everything that differs from the disk.
     pub fn plan(&self) -> Plan {
         let bytes = |file: &File| file.text.as_bytes().to_vec();
@@ -180,7 +207,7 @@ impl Draft {
         let verbatim = self.verbatim.values().map(|change| Change::clone(change));
         let mut changes: Vec<Change> = parsed.chain(verbatim).filter(|change| change.before != change.after).collect();
         changes.sort_by(|a, b| a.path.cmp(&b.path));
-        Plan { changes, directories: self.directories.clone() }
+        Plan { changes, directories: self.directories.clone(), links: self.links.clone() }
     }
 }
 

@@ -12,4 +12,4 @@ pub use diff::hunks;
 pub use draft::{Draft, Edit};
 pub use plan::{Action, Change, Plan};
 pub use removal::Removal;
-pub use writer::{GitState, Recovery, Undo, Writer, require_vacant, state_directory};
+pub use writer::{FirstCommit, GitState, Recovery, Undo, Writer, require_vacant, state_directory};

@@ -1,5 +1,7 @@
 //! A finished change: the old and new bytes of each file.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 #[derive(Clone, Debug, Default)]
@@ -8,6 +10,8 @@ pub struct Plan {
     pub changes: Vec<Change>,
     /// Directories to create although no file lies in them.
     pub directories: Vec<String>,
+    /// The target of each symbolic link in a new repository.
+    pub links: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

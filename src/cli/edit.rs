@@ -6,10 +6,11 @@ use serde_json::{Value, json};
 
 use super::Exit;
 use super::output::Ui;
-use crate::change::{Action, Draft, GitState, Plan, Writer};
+use crate::change::{Action, Draft, FirstCommit, GitState, Plan, Writer};
 use crate::error::Result;
 use crate::note::{Note, abridged};
 use crate::repo::{self, Repo};
+use crate::scaffold::lock;
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct DryRun {
@@ -76,10 +77,12 @@ impl<'a> Session<'a> {
     pub fn open(ui: &'a Ui, dry_run: bool) -> Result<Self> {
         let root = repo::resolve_root(&ui.path)?;
         let (writer, notes) = lock(ui, &root, dry_run)?;
-        let draft = Draft::open(&root).inspect_err(|_| ui.notes(&notes))?;
+        let mut draft = Draft::open(&root).inspect_err(|_| ui.notes(&notes))?;
         if dry_run {
             // Before an edit removes the use that makes a value secret.
             draft.repo().secret_names();
+            let secret_files = lock::read(&mut draft).map(|lock| lock.secret_files);
+            draft.conceal(secret_files.into_iter().flatten());
         }
         Ok(Self::new(ui, draft, writer, notes))
     }
@@ -101,9 +104,9 @@ impl<'a> Session<'a> {
     }
 
     /// Writes the draft as a new repository, unless this is a dry run.
-    pub fn create(&mut self, commit_message: Option<&str>) -> Result<(Plan, GitState)> {
+    pub fn create(&mut self, commit: Option<&FirstCommit>) -> Result<(Plan, GitState)> {
         let plan = self.draft.plan();
-        let git = self.writer.as_mut().map_or(Ok(GitState::None), |writer| writer.create(&plan, commit_message))?;
+        let git = self.writer.as_mut().map_or(Ok(GitState::None), |writer| writer.create(&plan, commit))?;
         Ok((plan, git))
     }
 

@@ -1,6 +1,7 @@
 //! Arguments, prompts and output. This is the only code that prints.
 
 mod add;
+mod answers;
 mod catalog;
 mod check;
 mod completions;

@@ -5,19 +5,20 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use serde_json::json;
 
+use super::answers::{self, Person};
 use super::edit::{self, DryRun, Session};
-use super::output::{self, Ui};
+use super::output::Ui;
 use super::{Exit, catalog};
-use crate::change::{self, Draft, GitState};
+use crate::change::{self, Draft, FirstCommit, GitState};
 use crate::error::{Error, Result};
 use crate::note::Note;
-use crate::ops::new::{self, Options};
+use crate::ops::new::{self, Options, Scaffolded};
 use crate::repo::Repo;
-use crate::scaffold::answer::Answer;
-use crate::scaffold::question::{Question, Respondent};
+use crate::scaffold::source::Source;
 
 const EXAMPLES: &str = "Examples:
   stackwright new eks infra --base-domain infra.example.com --name-prefix acme --region eu-west-1
+  stackwright new git@example.com:platform/starter.git shop --set team=shop
   stackwright new kind playground --service nginx --service 'web --manifest web.yaml --after nginx'";
 
 /// Scaffold a repository from a starter, and make its first commit
@@ -26,7 +27,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// eks, gke, aks, scaleway, multi-cloud or kind
+    /// eks, gke, aks, scaleway, multi-cloud or kind; or the path or git URL of a starter
     starter: String,
     /// A new or empty directory
     #[arg(value_name = "DIR")]
@@ -36,6 +37,9 @@ pub struct Args {
     /// Add a service to every cluster, with any options of `catalog add` in the same quotes; repeatable
     #[arg(long = "service", value_name = "NAME")]
     services: Vec<String>,
+    /// The tag, branch or commit of a starter in git [default: its newest version tag]
+    #[arg(long = "ref", value_name = "REF")]
+    reference: Option<String>,
     /// Write the files, and create no git repository
     #[arg(long)]
     no_git: bool,
@@ -81,23 +85,25 @@ impl Args {
         let root = std::path::absolute(shown).map_err(|error| Error::io("open", shown, error))?;
         let (writer, unfinished) = edit::lock(ui, &root, self.flags.dry_run)?;
         change::require_vacant(shown)?;
+        let starter = Source::typed(&self.starter, self.reference.as_deref(), &root)?;
 
         let services = self.services.iter().map(|words| catalog::Wanted::parse(words)).collect::<Result<_>>()?;
-        let options = Options { starter: self.starter, answers: self.answers.given()?, services };
+        let options = Options { starter, answers: self.answers.given()?, services };
         // Whoever passes answers as flags is content with the other defaults.
-        let mut person = Person { ui, flags: &self.answers, reviews_defaults: options.answers.is_empty() };
+        let mut person = Person::new(ui, self.answers.named().map(|(name, _)| name).into(), options.answers.is_empty());
         let mut session = Session::new(ui, Draft::new(Repo::empty(&root)), writer, unfinished);
-        let mut notes = new::new(session.draft, &options, &mut person)?;
+        let Scaffolded { mut notes, withheld } = new::new(session.draft, &options, &mut person)?;
 
-        let message = format!("Start from the {} starter", options.starter);
-        let (plan, git) = session.create(Some(message.as_str()).filter(|_| !self.no_git))?;
+        let commit =
+            FirstCommit { message: format!("Start from the {} starter", options.starter.text), withheld: &withheld };
+        let (plan, git) = session.create(Some(&commit).filter(|_| !self.no_git))?;
         if git == GitState::Staged {
             let text = "Git has no identity here, so the files are staged and not committed. \
                         Set user.name and user.email with `git config`, then run `git commit`.";
             notes.push(Note::new("no-git-identity", text));
         }
         session.summarize(&plan);
-        if !self.flags.dry_run {
+        if !self.flags.dry_run && root.join("README.md").exists() {
             ui.print(format_args!("\nNext, follow the steps in {}.", shown.join("README.md").display()));
         }
         session.report(&plan, &notes, json!({ "git": git }));
@@ -122,52 +128,6 @@ impl AnswerFlags {
 
     fn given(&self) -> Result<IndexMap<String, String>> {
         let named = self.named().into_iter().filter_map(|(name, value)| Some((name.to_owned(), value.clone()?)));
-        let mut given: IndexMap<String, String> = named.collect();
-        for pair in &self.set {
-            let malformed = || Error::new(format!("--set {pair:?} has no value")).help("write it as --set KEY=VALUE");
-            let (name, value) = pair.split_once('=').ok_or_else(malformed)?;
-            if given.insert(name.to_owned(), value.to_owned()).is_some() {
-                return Err(Error::new(format!("{name} is answered twice")).help("give one answer"));
-            }
-        }
-        Ok(given)
-    }
-}
-
-struct Person<'a> {
-    ui: &'a Ui,
-    flags: &'a AnswerFlags,
-    /// Whether questions that have a default are asked too.
-    reviews_defaults: bool,
-}
-
-impl Respondent for Person<'_> {
-    fn ask(&mut self, question: &Question, default: Option<Answer>) -> Result<Answer> {
-        let prompt = question.prompt.as_deref().unwrap_or(&question.name);
-        match (default, self.ui.is_interactive()) {
-            (Some(default), interactive) if !interactive || !self.reviews_defaults => Ok(default),
-            (None, false) => {
-                Err(Error::new(format!("{} is required", self.spelling(&question.name)))
-                    .help(format!("add it: {prompt}")))
-            }
-            (default, _) => {
-                let choices = if question.choices.is_empty() {
-                    String::new()
-                } else {
-                    format!(" ({})", question.choices.join(", "))
-                };
-                let mut input = dialoguer::Input::<String>::new().with_prompt(format!("{prompt}{choices}"));
-                if let Some(default) = default {
-                    input = input.default(default.to_string());
-                }
-                let input = input.validate_with(|text: &String| question.parse(text).map(drop));
-                question.parse(&input.interact_text().map_err(output::unanswered)?)
-            }
-        }
-    }
-
-    fn spelling(&self, name: &str) -> String {
-        let has_flag = self.flags.named().iter().any(|(known, _)| *known == name);
-        if has_flag { format!("--{}", name.replace('_', "-")) } else { format!("--set {name}=VALUE") }
+        answers::with_set(named.collect(), &self.set)
     }
 }

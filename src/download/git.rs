@@ -48,6 +48,16 @@ impl GitSource {
         })
     }
 
+    /// The same repository and reference, at `path` from this directory.
+    pub fn join(self, path: &str) -> Self {
+        Self { directory: paths::resolve(&self.directory, path).unwrap_or_else(|| path.to_owned()), ..self }
+    }
+
+    /// As a committed file may hold it: with the reference, and without credentials.
+    pub fn recorded(&self) -> String {
+        self.reference.as_ref().map_or_else(|| self.to_string(), |reference| format!("{self}?ref={reference}"))
+    }
+
     /// Fetches the reference, or without one the newest version tag, or without tags the default branch.
     pub fn fetch(&self) -> Result<Fetched> {
         let leaves = || Error::new(format!("{self} names a directory outside the repository")).help("remove the `..`");

@@ -16,5 +16,6 @@ pub mod local;
 pub mod new;
 pub mod remove;
 pub mod render;
+pub mod starter;
 mod terraform;
 pub mod upgrade;

@@ -10,7 +10,7 @@ mod walk;
 mod watch;
 mod yaml_secrets;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -39,6 +39,8 @@ pub struct Repo {
     /// Found on first use, and kept through edits: what was secret stays so in their diff.
     secret_names: Arc<OnceLock<secrets::SecretNames>>,
     ignores: Arc<git::Ignores>,
+    /// The paths of files that are known to hold a secret somewhere.
+    concealed: Arc<HashSet<String>>,
 }
 
 /// For the path of each local module, the calling directory's index and the call's.
@@ -75,6 +77,7 @@ impl Repo {
             callers: OnceLock::new(),
             secret_names: Arc::default(),
             ignores: Arc::new(git::Ignores::new(root)),
+            concealed: Arc::default(),
         }
     }
 
@@ -204,11 +207,24 @@ impl Repo {
         paths::relative(&self.root, &self.root.join(path).canonicalize().ok()?).filter(|it| paths::is_writable(it))
     }
 
+    /// Makes [`Self::other_paths`] hold the files that exist only in memory, and not those in `deleted`.
+    pub(crate) fn relist(&mut self, deleted: &[&str]) {
+        let read = self.files().filter(|file| file.kind == FileKind::Other).map(|file| &file.path);
+        let mut all: BTreeSet<&String> = self.other_paths.iter().chain(read).collect();
+        all.retain(|path| !deleted.contains(&path.as_str()));
+        self.other_paths = all.into_iter().cloned().collect();
+    }
+
+    /// The bytes at `path`, with every edit so far.
+    pub fn bytes(&self, path: &str) -> Result<Vec<u8>> {
+        self.file(path).map_or_else(|| read_bytes(&self.root, path), |file| Ok(file.text.clone().into_bytes()))
+    }
+
     /// Parses `text` as the file at `path` and adds it, in memory.
     pub(crate) fn add(&mut self, path: &str, text: String) -> Result<Arc<File>> {
         let id = FileId(self.files.len());
         let kind = FileKind::of(paths::file_name(path));
-        let file = Arc::new(File::parse(id, path.to_owned(), kind, text)?);
+        let file = Arc::new(File::parse(id, path.to_owned(), kind, text).map_err(|error| self.guard(error))?);
         self.files.push(Some(file.clone()));
         if let Some(ids) = self.ids.get_mut() {
             Arc::make_mut(ids).insert(path.to_owned(), id);

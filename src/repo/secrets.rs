@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::{Directory, File, FileId, FileKind, Repo, git, paths, read_text};
 use crate::error::{Error, Place};
@@ -20,6 +21,11 @@ impl Block {
 }
 
 impl Repo {
+    /// Has the files at `paths` masked whole, as if git ignored them.
+    pub(crate) fn conceal(&mut self, paths: impl IntoIterator<Item = String>) {
+        Arc::make_mut(&mut self.concealed).extend(paths);
+    }
+
     /// `text`, an old or new text of the file at `path`, with its secrets masked.
     pub fn masked(&self, path: &str, text: &str) -> String {
         let yaml = self.masked_yaml(path, text);
@@ -31,6 +37,7 @@ impl Repo {
             }
         };
         let masked = match file {
+            _ if self.concealed.contains(path) => None,
             // Whole, since a comment there can hold a secret too.
             Ok(file) if self.is_ignored(&file) => None,
             Ok(file) => {
@@ -46,15 +53,28 @@ impl Repo {
     pub fn place(&self, file: &File, span: &Span) -> Place {
         let place = Place::new(&file.path, &file.text, span.clone());
         let covers = |secret: &Span| (file.line(secret)..=file.line(&(secret.end..secret.end))).contains(&place.line);
-        let is_secret = self.is_ignored(file) || self.secret_spans(file).iter().any(covers);
+        let is_secret =
+            self.is_ignored(file) || self.concealed.contains(&file.path) || self.secret_spans(file).iter().any(covers);
         if is_secret { place.without_excerpt() } else { place }
+    }
+
+    /// `error`, without an excerpt from a file that is concealed.
+    pub(crate) fn guard(&self, mut error: Error) -> Error {
+        if let Some(place) = error.place.as_mut().filter(|place| self.concealed.contains(&place.file)) {
+            place.excerpt = None;
+        }
+        error
     }
 
     /// Like [`Self::place`], in a file that is not Terraform's.
     pub fn place_in_text(&self, path: &str, text: &str, span: &Span) -> Place {
         let place = Place::new(path, text, span.clone());
         let has_password = place.excerpt.as_ref().is_some_and(|line| url_passwords(&line.text).next().is_some());
-        if has_password || self.ignores.contains(path) { place.without_excerpt() } else { place }
+        if has_password || self.ignores.contains(path) || self.concealed.contains(path) {
+            place.without_excerpt()
+        } else {
+            place
+        }
     }
 
     /// The expressions of `file` that are secret by where they stand.

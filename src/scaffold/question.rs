@@ -1,12 +1,16 @@
 //! A starter's questions, and how each gets its answer: given, asked for, or by default.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::answer::{Answer, Answers, Kind};
+use super::sandbox::Sandbox;
 use crate::error::{Error, Result};
-use crate::syntax::template::Templates;
+use crate::repo::MASK;
+use crate::syntax::template::has_markup;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,6 +28,12 @@ pub struct Question {
     pattern: Option<String>,
     /// A Tera condition on the answers so far.
     when: Option<String>,
+    /// The answer is never shown or recorded, and no default or condition sees it.
+    #[serde(default)]
+    pub secret: bool,
+    /// Whether a file with this secret is meant for the first commit.
+    #[serde(default)]
+    pub commit: bool,
 }
 
 /// Where answers come from.
@@ -44,38 +54,51 @@ pub struct Scope<'a, T> {
     pub extra: &'a T,
 }
 
-/// Answers every question that applies. An answer in `given` that goes unused is an error.
-pub fn answer_all(
-    questions: &[Question],
-    given: &IndexMap<String, String>,
+/// The answers that are known before any question is put.
+#[derive(Clone, Copy)]
+pub struct Given<'a> {
+    /// One of these that goes unused is an error.
+    pub typed: &'a IndexMap<String, String>,
+    pub recorded: &'a Answers,
+}
+
+/// Answers every question that applies, but for the secret ones, which it returns.
+pub fn answer_all<'q>(
+    questions: &'q [Question],
+    Given { typed, recorded }: Given,
     respondent: &mut dyn Respondent,
-    templates: &Templates,
+    sandbox: &Sandbox,
     extra: &impl Serialize,
-) -> Result<Answers> {
+) -> Result<(Answers, Vec<&'q Question>)> {
     let names = || questions.iter().map(|question| question.name.as_str());
-    if let Some(name) = given.keys().find(|name| !names().any(|known| known == *name)) {
+    if let Some(name) = typed.keys().find(|name| !names().any(|known| known == *name)) {
         return Err(not_asked(name, names(), respondent));
     }
 
-    let mut answers = Answers::new();
+    let (mut answers, mut secrets) = (Answers::new(), Vec::new());
     for question in questions {
-        let scope = Scope { answers: &answers, extra };
-        let answer = match (question.applies(templates, &scope)?, given.get(&question.name)) {
-            (false, None) => continue,
-            (false, Some(_)) => {
+        let (scope, name) = (Scope { answers: &answers, extra }, &question.name);
+        let answer = match (question.applies(sandbox, &scope)?, typed.get(name), recorded.get(name)) {
+            (false, None, _) => continue,
+            (false, Some(_), _) => {
                 let condition = question.when.as_deref().unwrap_or_default();
-                let spelling = respondent.spelling(&question.name);
+                let spelling = respondent.spelling(name);
                 return Err(Error::new(format!("{spelling} applies only when {condition}")).help("leave it out"));
             }
-            (true, Some(text)) => question.parse(text)?,
-            (true, None) => match question.default(templates, &scope)? {
-                Some(default) if question.prompt.is_none() => default,
-                default => respondent.ask(question, default)?,
-            },
+            _ if question.secret => {
+                secrets.push(question);
+                continue;
+            }
+            (true, Some(text), _) => question.parse(text)?,
+            (true, None, Some(answer)) => question.parse(&answer.to_string()).map_err(|error| {
+                let help = error.help.clone().unwrap_or_default();
+                error.help(format!("{help}, with {}", respondent.spelling(name)))
+            })?,
+            (true, None, None) => question.ask(question.default(sandbox, &scope)?, respondent)?,
         };
-        answers.insert(question.name.clone(), answer);
+        answers.insert(name.clone(), answer);
     }
-    Ok(answers)
+    Ok((answers, secrets))
 }
 
 fn not_asked<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone, respondent: &dyn Respondent) -> Error {
@@ -88,9 +111,49 @@ fn not_asked<'a>(name: &str, known: impl Iterator<Item = &'a str> + Clone, respo
 }
 
 impl Question {
+    /// Refuses questions that cannot work as they are declared.
+    pub fn check_all(questions: &[Self]) -> Result<()> {
+        let mut names = HashSet::new();
+        for Self { name, kind, default, secret, commit, .. } in questions {
+            let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            let fault = match () {
+                () if !is_word || !name.starts_with(|c: char| !c.is_ascii_digit()) => {
+                    "needs a name of letters, digits and underscores, or no template can use it"
+                }
+                () if !names.insert(name) => "is declared twice",
+                () if *secret && !matches!(kind, Kind::String) => "is secret, and so must be a string",
+                () if *secret && default.as_ref().is_some_and(|it| has_markup(&it.to_string())) => {
+                    "is secret, and so its default cannot be a template"
+                }
+                () if *commit && !secret => "has `commit`, which is only for a secret",
+                () => continue,
+            };
+            return Err(Error::new(format!("the question {name:?} {fault}")).help("correct starter.toml"));
+        }
+        Ok(())
+    }
+
+    /// The answer to a secret question, which is put only when a file needs it.
+    pub fn answer_secret(&self, typed: &IndexMap<String, String>, respondent: &mut dyn Respondent) -> Result<Answer> {
+        match typed.get(&self.name) {
+            Some(text) => self.parse(text),
+            None => self.ask(self.default.as_ref().map(|it| self.parse(&it.to_string())).transpose()?, respondent),
+        }
+    }
+
+    fn ask(&self, default: Option<Answer>, respondent: &mut dyn Respondent) -> Result<Answer> {
+        match default {
+            Some(default) if self.prompt.is_none() => Ok(default),
+            default => respondent.ask(self, default),
+        }
+    }
+
     /// Reads and checks what a person typed.
     pub fn parse(&self, text: &str) -> Result<Answer> {
-        let invalid = |item: &str| Error::new(format!("{item:?} is not a valid answer for {}", self.name));
+        let invalid = |item: &str| {
+            let shown = if self.secret { MASK.to_owned() } else { format!("{item:?}") };
+            Error::new(format!("{shown} is not a valid answer for {}", self.name))
+        };
         let answer = self.kind.parse(text).map_err(|expected| invalid(text).help(format!("give {expected}")))?;
         let pattern = self.pattern.as_deref().map(|pattern| self.whole(pattern)).transpose()?;
         for item in answer.items() {
@@ -111,17 +174,15 @@ impl Question {
         })
     }
 
-    fn applies(&self, templates: &Templates, scope: &impl Serialize) -> Result<bool> {
+    fn applies(&self, sandbox: &Sandbox, scope: &impl Serialize) -> Result<bool> {
         let Some(condition) = &self.when else { return Ok(true) };
-        Ok(!templates.render_text(&format!("{{% if {condition} %}}true{{% endif %}}"), scope)?.is_empty())
+        let template = format!("{{% if {condition} %}}true{{% endif %}}");
+        Ok(!sandbox.render_text(format!("the condition of {}", self.name), template, scope)?.is_empty())
     }
 
-    fn default(&self, templates: &Templates, scope: &impl Serialize) -> Result<Option<Answer>> {
-        match &self.default {
-            None => Ok(None),
-            Some(Answer::Text(template)) => self.parse(&templates.render_text(template, scope)?).map(Some),
-            Some(value) => self.parse(&value.to_string()).map(Some),
-        }
+    fn default(&self, sandbox: &Sandbox, scope: &impl Serialize) -> Result<Option<Answer>> {
+        let Some(default) = &self.default else { return Ok(None) };
+        self.parse(&sandbox.render_text(format!("the default of {}", self.name), default.to_string(), scope)?).map(Some)
     }
 }
 

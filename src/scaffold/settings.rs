@@ -71,13 +71,35 @@ pub(super) fn check_format(path: &str, text: &str, known: i64) -> Result<()> {
 }
 
 /// The text of the file for a repository fresh from `starter`.
-pub fn render(starter: &str, answers: &Answers) -> String {
+pub fn render(starter: &str, answers: &Answers, frameworks: &[String]) -> String {
     let answers: Table = answers.iter().map(|(name, answer)| (name, toml_value(answer))).collect();
     let mut document = DocumentMut::new();
     document["format"] = value(FORMAT);
+    if !frameworks.is_empty() {
+        document["frameworks"] = value(Array::from_iter(frameworks));
+    }
     document["starter"] =
         Item::Table(Table::from_iter([("source", value(starter)), ("answers", Item::Table(answers))]));
     format!("{HEADER}{document}")
+}
+
+/// Adds `frameworks`, and adds or replaces `answers`. Every comment stays.
+pub fn record(draft: &mut Draft, answers: &Answers, frameworks: &[String]) -> Result<()> {
+    super::tables::edit(draft, PATH, |document| {
+        for (name, answer) in answers {
+            let (slot, mut new) = (&mut document["starter"]["answers"][name], toml_value(answer));
+            if let Some(old) = slot.as_value() {
+                *new.decor_mut() = old.decor().clone();
+            }
+            *slot = value(new);
+        }
+        for location in frameworks {
+            let list = document["frameworks"].or_insert(value(Array::new())).as_array_mut();
+            if let Some(list) = list.filter(|list| list.iter().all(|known| known.as_str() != Some(location))) {
+                list.push(location);
+            }
+        }
+    })
 }
 
 /// Makes the recorded list `name` hold `items`. Those that it has keep their place and spelling,

@@ -1,131 +1,126 @@
 //! A starter: `starter.toml` declares its questions, and `files/` is the tree to render.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use sha2::{Digest as _, Sha256};
 
+use super::answer::Answers;
 use super::question::Question;
+use super::tree::{self, Entry, Tree};
+use crate::download::GitSource;
 use crate::embedded;
 use crate::error::{Error, Result};
-use crate::repo::FileKind;
-use crate::syntax::template::Templates;
-use crate::syntax::{Dialect, layout, toml};
+use crate::syntax::toml;
 
-const TEMPLATE_SUFFIX: &str = ".tera";
+pub const MANIFEST: &str = "starter.toml";
 
-/// Texts by their paths.
-pub type Files = BTreeMap<String, String>;
-
+/// A starter as it was read. Nothing in it is parsed yet, since its digest is often all that is needed.
 pub struct Starter {
-    pub questions: Vec<Question>,
-    files: Files,
+    /// What errors call its directory.
+    name: String,
+    tree: Tree,
+    /// The binary keeps no modes, so there a script is told by its first line.
+    pub(super) has_modes: bool,
+    pub commit: Option<String>,
+    /// The tag or branch that led to the commit.
+    pub reference: Option<String>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Manifest {
+pub struct Manifest {
+    /// Whether the starter sees Kubestack's values and the built-in templates.
+    #[serde(default)]
+    pub kubestack: bool,
+    /// Git URLs, or paths from the starter's directory.
+    #[serde(default)]
+    pub frameworks: Vec<String>,
     /// Files of `templates/` whose questions follow these, unless one of these has the same name.
     #[serde(default)]
     include: Vec<String>,
     #[serde(default, rename = "question")]
-    questions: Vec<Question>,
+    pub questions: Vec<Question>,
 }
 
 impl Starter {
-    pub fn embedded(name: &str) -> Result<Self> {
-        let manifests = embedded::below("starters").filter_map(|(path, _)| path.strip_suffix("/starter.toml"));
-        let names: BTreeSet<&str> = manifests.collect();
-        if !names.contains(name) {
-            return Err(Error::unknown("starter", name, names));
-        }
-        let Manifest { include, mut questions } = Manifest::embedded(&format!("starters/{name}/starter.toml"))?;
-        for path in include {
-            let mut included = Manifest::embedded(&format!("templates/{path}"))?.questions;
-            included.retain(|question| questions.iter().all(|own| own.name != question.name));
-            questions.extend(included);
-        }
-        let directory = format!("starters/{name}/files");
-        let files = embedded::below(&directory).map(|(path, file)| (path.to_owned(), file.text.to_owned()));
-        Ok(Self { questions, files: files.collect() })
+    pub fn embedded_names() -> impl Iterator<Item = &'static str> {
+        embedded::below("starters").filter_map(|(path, _)| path.strip_suffix("/starter.toml"))
     }
 
-    /// Sends every file name, and the text of each `.tera` file, through Tera.
-    pub fn render(&self, templates: &Templates, scope: &impl Serialize) -> Result<Files> {
-        let mut rendered = Files::new();
-        for (source, text) in &self.files {
-            let template = source.strip_suffix(TEMPLATE_SUFFIX);
-            let Some(path) = render_path(template.unwrap_or(source), templates, scope)? else { continue };
-            let text = match template {
-                Some(_) => tidy(&path, templates.render_text(text, scope)?),
-                None => text.clone(),
-            };
-            if rendered.insert(path.clone(), text).is_some() {
-                return Err(Error::new(format!("two files of the starter are named {path}")).help("rename one of them"));
+    pub fn embedded(name: &str) -> Result<Self> {
+        if !Self::embedded_names().any(|known| known == name) {
+            return Err(Error::unknown("starter", name, Self::embedded_names()));
+        }
+        let name = format!("starters/{name}");
+        let file = |text: &str| Entry::File { bytes: text.into(), executable: false };
+        let tree = embedded::below(&name).map(|(path, it)| (path.to_owned(), file(it.text))).collect();
+        Ok(Self { name, tree, has_modes: false, commit: None, reference: None })
+    }
+
+    /// Reads the starter in `directory`, which errors call `name`.
+    pub fn read(directory: &Path, name: &str) -> Result<Self> {
+        let tree = tree::read(directory, &[MANIFEST, "files", "templates"])?;
+        let starter = Self { name: name.to_owned(), tree, has_modes: true, commit: None, reference: None };
+        let lacks = |what: &str| {
+            Error::new(format!("the starter {name} has no {what}"))
+                .help("check its location; a starter is a directory with starter.toml and files/, which are not links")
+        };
+        if !starter.tree.contains_key(MANIFEST) {
+            return Err(lacks(MANIFEST));
+        }
+        if starter.below("files/").next().is_none() {
+            return Err(lacks("files"));
+        }
+        for path in starter.manifest()?.frameworks.iter().filter(|it| GitSource::parse(it).is_none()) {
+            if !directory.join(path).join("framework.toml").is_file() {
+                return Err(lacks(&format!("{path}/framework.toml")).help("correct `frameworks` in starter.toml"));
             }
         }
-        Ok(rendered)
+        Ok(starter)
     }
-}
 
-impl Manifest {
-    fn embedded(path: &str) -> Result<Self> {
-        let text = embedded::text(path).ok_or_else(|| Error::bug(format!("{path} is not embedded")))?;
-        toml::parse(path, text)
-    }
-}
-
-/// `None` where a name renders empty, which leaves out that file or directory.
-fn render_path(path: &str, templates: &Templates, scope: &impl Serialize) -> Result<Option<String>> {
-    let mut names = Vec::new();
-    for template in path.split('/') {
-        let name = if template.contains('{') { templates.render_text(template, scope)? } else { template.to_owned() };
-        if name.is_empty() {
-            return Ok(None);
+    pub fn manifest(&self) -> Result<Manifest> {
+        let mut manifest = self.parse(MANIFEST, None)?;
+        for path in std::mem::take(&mut manifest.include) {
+            let path = format!("templates/{path}");
+            let mut included = self.parse(&path, embedded::text(&path).filter(|_| manifest.kubestack))?.questions;
+            included.retain(|question| manifest.questions.iter().all(|own| own.name != question.name));
+            manifest.questions.extend(included);
         }
-        if matches!(name.as_str(), "." | "..") || name.contains(|c: char| c == '/' || c == '\\' || c.is_control()) {
-            return Err(Error::new(format!("{name:?} cannot be the name of a file"))
-                .help(format!("change the answer that goes into {template}")));
+        Question::check_all(&manifest.questions)?;
+        Ok(manifest)
+    }
+
+    fn parse(&self, path: &str, built_in: Option<&str>) -> Result<Manifest> {
+        let shown = format!("{}/{path}", self.name);
+        let missing = || Error::new(format!("{shown} is not a text file")).help("make it a plain file in UTF-8");
+        toml::parse(&shown, self.tree.get(path).and_then(Entry::text).or(built_in).ok_or_else(missing)?)
+    }
+
+    /// The entries whose paths start with `directory`, by the rest of their paths.
+    pub(super) fn below(&self, directory: &'static str) -> impl Iterator<Item = (&str, &Entry)> {
+        self.tree.iter().filter_map(move |(path, entry)| Some((path.strip_prefix(directory)?, entry)))
+    }
+
+    /// Stands for all that goes into a rendering with `answers`.
+    pub fn digest(&self, answers: &Answers) -> String {
+        let mut digest = Sha256::new();
+        let mut add = |name: &str, content: &[u8]| {
+            digest.update(format!("{name}\0{}\0", content.len()));
+            digest.update(content);
+        };
+        for (path, entry) in &self.tree {
+            match entry {
+                Entry::File { bytes, .. } => add(path, bytes),
+                other => add(path, other.fingerprint().as_bytes()),
+            }
         }
-        names.push(name);
-    }
-    Ok(Some(names.join("/")))
-}
-
-/// The width of an answer is not known to its template, so HCL is aligned afterwards.
-fn tidy(path: &str, text: String) -> String {
-    match FileKind::of(path) {
-        FileKind::Configuration(Dialect::Hcl) | FileKind::Variables(Dialect::Hcl) => layout::align(&text),
-        _ => text,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn render(files: &[(&str, &str)], answer: &str) -> Result<Vec<(String, String)>> {
-        let files = files.iter().map(|(path, text)| (path.to_string(), text.to_string())).collect();
-        let starter = Starter { questions: Vec::new(), files };
-        Ok(starter.render(&Templates::with([])?, &BTreeMap::from([("a", answer)]))?.into_iter().collect())
-    }
-
-    #[test]
-    fn only_tera_files_are_rendered() {
-        let files =
-            render(&[("{{ a }}.txt", "{{ a }}"), ("y.tf.tera", "a = {{ a | hcl }}\nbcd = 1\n")], "${x}").unwrap();
-        assert_eq!(files[0], ("${x}.txt".into(), "{{ a }}".into()));
-        assert_eq!(files[1], ("y.tf".into(), "a   = \"$${x}\"\nbcd = 1\n".into()));
-    }
-
-    #[test]
-    fn an_empty_name_skips_a_file_or_a_directory() {
-        assert_eq!(render(&[("{{ a }}.tera", ""), ("{{ a }}/file", "")], "").unwrap(), []);
-    }
-
-    #[test]
-    fn an_answer_cannot_move_a_file_or_replace_another() {
-        for answer in ["..", "../x", "/x", "a\\b", "a\nb", "taken"] {
-            assert!(render(&[("{{ a }}/file", ""), ("taken/file", "")], answer).is_err(), "{answer}");
+        embedded::below("templates").for_each(|(path, file)| add(path, file.text.as_bytes()));
+        for (name, answer) in answers.iter().collect::<BTreeMap<_, _>>() {
+            add(name, answer.to_string().as_bytes());
         }
+        hex::encode(digest.finalize())
     }
 }

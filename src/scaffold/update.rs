@@ -1,89 +1,196 @@
-//! Carries a changed answer into the files that a starter scaffolded.
+//! Finds what a starter now renders differently, and records it once it is merged.
 
-use similar::TextDiff;
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
 
 use super::answer::{Answer, Answers};
-use super::kubestack::NewStack;
-use super::lock;
+use super::changes::{self, Base, FileChange, Outcome};
+use super::lock::{self, Lock};
 use super::merge::merge;
-use super::question::Scope;
-use super::settings::{self, Settings};
-use super::starter::{Files, Starter};
+use super::question::{Given, Question, Respondent};
+use super::render::{Holder, Renderer, Rendering, placeholder};
+use super::settings::{self, StarterSettings};
+use super::source::Source;
+use super::starter::Starter;
 use crate::change::Draft;
-use crate::error::Result;
-use crate::note::Note;
-use crate::repo::{FileKind, paths};
-use crate::stack::facts;
-use crate::syntax::template::Templates;
+use crate::error::{Error, Result};
+use crate::note::{Note, abridged};
+use crate::syntax::version::Version;
 
-/// Changes the recorded list `name`, and merges what the starter makes of that into its files.
-///
-/// Terraform files are the caller's to edit, by their syntax; only their record in the lock moves.
-/// A repository that records no such answer stays as it is.
-pub fn change_list(draft: &mut Draft, name: &str, change: impl FnOnce(&mut Vec<String>)) -> Result<Vec<Note>> {
-    let Some(starter) = Settings::read(draft.repo().root())?.starter else { return Ok(Vec::new()) };
-    let Some(Answer::List(recorded)) = starter.answers.get(name) else { return Ok(Vec::new()) };
-    let mut items = recorded.clone();
-    change(&mut items);
-    if items == *recorded {
-        return Ok(Vec::new());
-    }
-    settings::set_list(draft, name, &items)?;
-
-    let mut answers = starter.answers.clone();
-    answers.insert(name.to_owned(), Answer::List(items));
-    match render(&starter.source, [starter.answers, answers]) {
-        Ok([before, after]) => carry(draft, &before, &after),
-        // The answers describe the first day. That they no longer render must not hold up the stack.
-        Err(error) => Ok(vec![Note::new(
-            "starter-not-rendered",
-            format!(
-                "The files of the starter are not updated, as it does not render with the answers in {}: {error}.",
-                settings::PATH
-            ),
-        )]),
-    }
+/// What a starter has for a repository.
+pub enum Standing {
+    /// Nothing: the repository stays at this version of it.
+    Stays(String, Vec<Note>),
+    Changed(Box<Update>),
 }
 
-fn render(source: &str, answers: [Answers; 2]) -> Result<[Files; 2]> {
-    let (starter, templates, clouds) = (Starter::embedded(source)?, Templates::embedded()?, facts::load()?);
-    let [before, after] = answers.map(|mut answers| {
-        let stack = NewStack::settle(&mut answers, &clouds)?;
-        starter.render(&templates, &Scope { answers: &answers, extra: &stack })
+pub struct Update {
+    /// The starter's versions, for people.
+    pub from: String,
+    pub to: String,
+    pub changes: Vec<FileChange>,
+    /// The answers that are new or changed, without the secret ones.
+    pub answers: Answers,
+    /// The frameworks that the starter did not name before.
+    pub frameworks: Vec<String>,
+    pub notes: Vec<Note>,
+    lock: Lock,
+}
+
+/// Renders the starter again, with `set` over the recorded answers, unless its digest says that nothing changed.
+pub fn find(
+    draft: &mut Draft,
+    settings: &StarterSettings,
+    set: &IndexMap<String, String>,
+    respondent: &mut dyn Respondent,
+) -> Result<Standing> {
+    let old = lock::read(draft)?;
+    draft.conceal(old.secret_files.iter().cloned());
+    let stays = |id: &str, text: String| Ok(Standing::Stays(old.version(), vec![Note::new(id, text)]));
+    if old.files.is_empty() && old.others.is_empty() && old.digest.is_none() {
+        let text =
+            "has no record of what the starter rendered, so its changes cannot be merged. Restore that file from git.";
+        return stays("starter-not-locked", format!("{} {text}", lock::PATH));
+    }
+    let source = Source::recorded(&settings.source, draft.repo().root());
+    let starter = source.load().map_err(unreachable)?;
+    if set.is_empty() && old.digest == Some(starter.digest(&settings.answers)) {
+        return Ok(Standing::Stays(old.version(), Vec::new()));
+    }
+    if is_older(&starter, &old) && !source.text.contains("?ref=") {
+        return stays("starter-is-older", format!("The starter has no tag as new as {}.", old.version()));
+    }
+
+    let renderer = Renderer::new(starter)?;
+    let (mut answers, secrets) = renderer.answer(Given { typed: set, recorded: &settings.answers }, respondent)?;
+    let rendering = match renderer.render(&mut answers, &secrets) {
+        // The answers describe the first day. That the stack has outgrown them must not hold up its upgrade.
+        Err(error) if source.is_embedded() && set.is_empty() => {
+            return Ok(Standing::Stays(old.version(), vec![not_rendered(&error)]));
+        }
+        rendering => rendering?,
+    };
+    answers.retain(|name, answer| settings.answers.get(name) != Some(answer));
+    let mut recorded = settings.answers.clone();
+    recorded.extend(answers.clone());
+    let lock = Lock::new(&renderer.starter, &recorded, &rendering, source.locate(&renderer.manifest.frameworks));
+    let frameworks: Vec<String> = lock.frameworks.iter().filter(|it| !old.frameworks.contains(it)).cloned().collect();
+    let mut changes = changes::between(&old, &rendering.tree, draft);
+    if changes.is_empty() && answers.is_empty() && frameworks.is_empty() && lock.commit == old.commit {
+        return Ok(Standing::Stays(old.version(), Vec::new()));
+    }
+
+    let renamed = changes.iter().filter(|change| old.secret_files.contains(&change.from)).map(|it| it.path.clone());
+    draft.conceal(lock.secret_files.iter().cloned().chain(renamed));
+    let secret = |question: &Question| question.answer_secret(set, respondent);
+    reveal(draft, &mut changes, &renderer, &rendering, &secrets, secret)?;
+
+    let defaults = answers.iter().filter(|(name, _)| !set.contains_key(*name));
+    let notes = defaults.map(|(name, it)| {
+        Note::new(
+            "starter-answer",
+            format!("The starter has a new question. Its answer is {name} = {it}; --set changes it."),
+        )
     });
-    Ok([before?, after?])
+    let notes = notes.collect();
+    let update = Update { from: old.version(), to: lock.version(), changes, answers, frameworks, notes, lock };
+    Ok(Standing::Changed(Box::new(update)))
 }
 
-/// Takes the difference between two renderings into the lock, and from there into the files.
-fn carry(draft: &mut Draft, before: &Files, after: &Files) -> Result<Vec<Note>> {
-    let (mut moved, mut notes) = (Files::new(), Vec::new());
-    for (path, base) in lock::read(draft)? {
-        let Some((before, after)) = before.get(&path).zip(after.get(&path)).filter(|(a, b)| a != b) else { continue };
-        // The lock may be from an older starter, whose other changes do not belong in this edit.
-        let rendered = merge(before, &base, after).unwrap_or_else(|_| after.clone());
-        if FileKind::of(paths::file_name(&path)) == FileKind::Other {
-            notes.extend(merge_into(draft, &path, &base, &rendered)?);
-        }
-        moved.insert(path, rendered);
+fn unreachable(error: Error) -> Error {
+    match error.place {
+        Some(_) => error,
+        None => error.help(format!(
+            "check `source` in {}; `upgrade --framework NAME` goes on without the starter",
+            settings::PATH
+        )),
     }
-    lock::record(draft, &moved)?;
-    Ok(notes)
 }
 
-/// Merges the change from `base` to `rendered` into the file at `path`, unless that was deleted.
-/// A conflict leaves the file alone, and gives the note that spells out the edit.
-fn merge_into(draft: &mut Draft, path: &str, base: &str, rendered: &str) -> Result<Option<Note>> {
-    let Some(file) = draft.load(path)? else { return Ok(None) };
-    match merge(base, &file.text, rendered) {
-        Ok(merged) => draft.write(path, merged).map(|()| None),
-        Err(line) => {
-            let diff = TextDiff::from_lines(base, rendered).unified_diff().context_radius(1).to_string();
-            let text = format!(
-                "{path} is left as it is, because you changed it at line {line}, where the starter changes too. \
-                 Make this edit by hand:\n{}",
-                textwrap::indent(diff.trim_end(), "  ")
-            );
-            Ok(Some(Note::new("starter-conflict", text)))
+pub(super) fn not_rendered(error: &Error) -> Note {
+    let text = format!(
+        "The files of the starter are not updated, as it does not render with the answers in {}: {error}.",
+        settings::PATH
+    );
+    Note::new("starter-not-rendered", text)
+}
+
+fn is_older(starter: &Starter, lock: &Lock) -> bool {
+    let [offered, locked] = [&starter.reference, &lock.reference].map(|it| it.as_deref().and_then(Version::parse));
+    offered.zip(locked).is_some_and(|(offered, locked)| offered < locked)
+}
+
+/// Puts the secrets into those of `changes` that cannot be made without, and asks for no others.
+fn reveal(
+    draft: &mut Draft,
+    changes: &mut [FileChange],
+    renderer: &Renderer,
+    rendering: &Rendering,
+    questions: &[&Question],
+    mut answer: impl FnMut(&Question) -> Result<Answer>,
+) -> Result<()> {
+    let (mut waiting, mut names) = (Vec::new(), BTreeSet::new());
+    for change in changes {
+        if let Some(holder) = rendering.holders.get(&change.path)
+            && needs_secrets(draft, change, holder)?
+        {
+            names.extend(&holder.names);
+            waiting.push(change);
         }
+    }
+    if waiting.is_empty() {
+        return Ok(());
+    }
+    let needed = questions.iter().filter(|question| names.contains(&question.name));
+    let secrets: Answers = needed.map(|it| Ok((it.name.clone(), answer(it)?))).collect::<Result<_>>()?;
+    let mut tree = renderer.reveal(rendering, &secrets)?;
+    for change in waiting {
+        change.theirs = tree.remove(&change.path);
+        if let Some(Base::Text(base)) = &mut change.base {
+            for (name, secret) in &secrets {
+                *base = base.replace(&placeholder(name), &secret.to_string());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// To a merge, a secret looks like the person's own edit. That does, unless the starter touches its line.
+fn needs_secrets(draft: &mut Draft, change: &FileChange, holder: &Holder) -> Result<bool> {
+    let Some((base, theirs)) = change.texts() else { return Ok(change.base.is_some() == draft.exists(&change.from)) };
+    let Some(ours) = draft.load(&change.from)? else { return Ok(false) };
+    Ok(!merge(base, &ours.text, theirs).is_ok_and(|merged| merged.lines().all(|line| !holder.lines.contains(line))))
+}
+
+impl Update {
+    /// Merges into `draft` all that does not conflict. The outcomes are in the order of the changes.
+    pub fn apply(&self, draft: &mut Draft) -> Result<Vec<Outcome>> {
+        let outcomes = self.changes.iter().map(|change| change.apply(draft)).collect();
+        draft.relist();
+        outcomes
+    }
+
+    /// Writes the conflict markers and the records, after every other edit.
+    pub fn finish(mut self, draft: &mut Draft, outcomes: &[Outcome]) -> Result<Vec<Note>> {
+        let mut exposed = Vec::new();
+        for (change, outcome) in self.changes.iter().zip(outcomes) {
+            change.mark(draft, *outcome)?;
+            let path = &change.path;
+            match outcome {
+                // It stays the person's own, so that no later change is merged into it.
+                Outcome::Taken => self.lock.forget(path),
+                Outcome::Untouched => {}
+                _ if self.lock.secret_files.contains(path) => exposed.push(path),
+                _ => {}
+            }
+        }
+        if !exposed.is_empty() {
+            let text = format!("A secret answer is in {}. Check that git ignores it.", abridged(&exposed));
+            self.notes.push(Note::new("secret-file", text));
+        }
+        settings::record(draft, &self.answers, &self.frameworks)?;
+        lock::write(draft, &self.lock)?;
+        Ok(self.notes)
     }
 }

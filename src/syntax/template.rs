@@ -1,11 +1,14 @@
 //! Tera, with a filter for each language that a value can be written into.
 
+use std::io;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tera::{Context, Kwargs, State, Tera};
 
 use super::literal;
 use crate::error::{Error, Result};
+use crate::limits;
 
 /// Templates by name.
 pub struct Templates(Tera);
@@ -56,7 +59,48 @@ impl Templates {
 
     /// Renders `text` as a template of its own.
     pub fn render_text(&self, text: &str, values: &impl Serialize) -> Result<String> {
-        self.0.render_str(text, &Context::from_serialize(values).map_err(failure)?, false).map_err(failure)
+        self.render_as("a template", text, &Values::of(values)?)
+    }
+
+    /// Like [`Self::render_text`], for a text that errors call `name`.
+    pub fn render_as(&self, name: &str, text: &str, values: &Values) -> Result<String> {
+        let mut output = Output(Vec::new());
+        self.0.render_str_to(text, &values.0, false, &mut output).map_err(|error| {
+            let cause = error.to_string().replace("__tera_one_off", name);
+            Error::new(format!("{name} does not render: {cause}")).help("correct the template")
+        })?;
+        String::from_utf8(output.0).map_err(|error| Error::bug(error.to_string()))
+    }
+}
+
+/// What templates see, converted once for many of them.
+#[derive(Clone)]
+pub struct Values(Context);
+
+impl Values {
+    pub fn of(values: &impl Serialize) -> Result<Self> {
+        Context::from_serialize(values).map(Self).map_err(failure)
+    }
+
+    pub fn with(mut self, name: &str, text: &str) -> Self {
+        self.0.insert(name.to_owned(), text);
+        self
+    }
+}
+
+/// Stops a template that would fill the memory.
+struct Output(Vec<u8>);
+
+impl io::Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if (self.0.len() + bytes.len()) as u64 > limits::FILE_BYTES {
+            return Err(io::Error::other(format!("it grows past the limit of {} MiB", limits::FILE_BYTES >> 20)));
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -4,6 +4,7 @@
 //! select a release, and walks the releases in order: patches edit, notes tell, gates stop.
 
 mod bounds;
+mod compare;
 mod condition;
 mod convert;
 mod dormant;
@@ -22,10 +23,11 @@ mod texts;
 mod verify;
 
 pub use bounds::require as require_providers;
+pub use compare::changed_blocks;
 pub use convert::{Key, KeyType, Table};
 pub use draft::release_file as draft_release;
 pub use entry::ProviderBound;
 pub use framework::{Framework, Release};
 pub use pins::{ImagePin, ModulePin, Pins, SkipReason, Skipped, pipelines};
 pub use report::{Applied, Gate, GateKind, Report};
-pub use run::{Request, upgrade};
+pub use run::{Request, all_accepted, upgrade};

@@ -85,7 +85,7 @@ fn walk<'f>(
     for release in way {
         let gates = current.enter(framework, release)?;
         let is_refused = gates.iter().any(|gate| gate.kind == GateKind::Refusal);
-        if blocking.is_none() && !all_accepted(&gates, request)? {
+        if blocking.is_none() && !all_accepted(&gates, request.accepts)? {
             blocking = Some(ahead.len() + gates.len());
         }
         ahead.extend(gates);
@@ -104,12 +104,13 @@ fn walk<'f>(
     Ok((good, end))
 }
 
-fn all_accepted(gates: &[Gate], request: &mut Request) -> Result<bool> {
+/// Asks for none of `gates` unless each can be accepted.
+pub fn all_accepted(gates: &[Gate], accepts: &mut dyn FnMut(&Gate) -> Result<bool>) -> Result<bool> {
     if !gates.iter().all(Gate::can_be_accepted) {
         return Ok(false);
     }
     for gate in gates {
-        if !(request.accepts)(gate)? {
+        if !accepts(gate)? {
             return Ok(false);
         }
     }

@@ -17,7 +17,7 @@ use super::{
 use crate::change::Draft;
 use crate::error::Result;
 use crate::note::{Note, abridged};
-use crate::repo::{self, CallId};
+use crate::repo::CallId;
 
 /// The gate for an image that is pinned by digest.
 pub const DIGEST_GATE: &str = "image-digest";
@@ -102,7 +102,7 @@ impl<'a> Step<'a> {
         let mut lines = Vec::new();
         if let Some(pattern) = notice.pipelines.as_ref().filter(|_| !concerned.is_empty()) {
             for path in pins::pipelines(repo) {
-                let text = String::from_utf8_lossy(&repo::read_bytes(repo.root(), path)?).into_owned();
+                let text = String::from_utf8_lossy(&repo.bytes(path)?).into_owned();
                 let matching = text
                     .lines()
                     .zip(1..)

@@ -13,7 +13,7 @@ mod torn;
 
 use std::path::{Path, PathBuf};
 
-pub use self::create::{GitState, require_vacant};
+pub use self::create::{FirstCommit, GitState, require_vacant};
 use self::disk::Disk;
 pub use self::journal::state_directory;
 use self::journal::{Entry, Journal, State};
@@ -138,8 +138,7 @@ impl Writer {
             pending.clone().filter(|(change, found)| **found != change.after).map(|it| it.0).collect();
         refuse_edited(&edited, &format!("cannot undo `{}`", record.command))
             .map_err(|error| error.help("take those edits back first, or revert the change with git"))?;
-        let plan =
-            Plan { changes: pending.map(|(change, _)| change.clone().reversed()).collect(), directories: Vec::new() };
+        let plan = Plan { changes: pending.map(|(change, _)| change.clone().reversed()).collect(), ..Plan::default() };
         Ok(Some(Undo { command: record.command.clone(), plan, entry, record }))
     }
 

@@ -63,6 +63,7 @@ fn report(report: &Report) -> String {
     let from = escaped(&report.from.join(", "));
     let name = escaped(&report.framework);
     let mut text = match &report.to {
+        Some(to) if report.pins_moved == 0 => format!("# Upgrade {name} from {from} to {}", escaped(to)),
         Some(to) => {
             format!("# Upgrade {name} from {from} to {}\n\nMoved {}.", escaped(to), counted(report.pins_moved, "pin"))
         }

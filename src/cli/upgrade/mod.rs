@@ -5,20 +5,24 @@ mod summary;
 
 use std::path::PathBuf;
 
+use indexmap::IndexMap;
 use serde_json::json;
 
 use super::Exit;
+use super::answers::{self, Person};
 use super::edit::{DryRun, Session};
 use super::output::Ui;
 use crate::catalog::Catalog;
 use crate::error::Result;
 use crate::note::Note;
 use crate::ops::catalog::{self as services, UpdateOptions};
-use crate::ops::upgrade::{self, Options};
+use crate::ops::upgrade::{self, Options, Upgraded};
+use crate::scaffold::answer::Answers;
 use crate::upgrade::{Gate, GateKind, Report};
 
 /// Move every pin to the newest release, and apply each release's patches on the way
 ///
+/// What the repository's starter has changed is merged in too.
 /// The upgrade stops at a gate wherever a release can destroy or replace something. The releases
 /// before the gate are written, and the exit code is 3.
 #[derive(clap::Args)]
@@ -38,9 +42,12 @@ pub struct Args {
     /// Move the pins without patches or gates; this can destroy resources
     #[arg(long, conflicts_with = "accept")]
     pins_only: bool,
-    /// Upgrade only this framework
+    /// Upgrade only this framework, or with `starter`, only merge its changes
     #[arg(long, value_name = "NAME")]
     framework: Option<String>,
+    /// Answer a new question of the starter, or change an answer; repeatable
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
     /// Also write the upgrade as Markdown, for a pull request
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -64,8 +71,9 @@ impl Args {
         if self.check && !self.flags.dry_run {
             session.hide_diff();
         }
+        let answers = answers::with_set(IndexMap::new(), &self.set)?;
         let options =
-            Options { to: self.to, accept: self.accept, pins_only: self.pins_only, framework: self.framework };
+            Options { to: self.to, accept: self.accept, pins_only: self.pins_only, framework: self.framework, answers };
         let mut ask = |gate: &Gate| {
             if !writes || !ui.is_interactive() {
                 return Ok(false);
@@ -73,13 +81,24 @@ impl Args {
             ui.say(summary::gate(gate));
             ui.confirm(&format!("Accept {}?", gate.id))
         };
-        let reports = upgrade::run(session.draft, &options, &mut ask)?;
+        let mut person = Person::new(ui, Vec::new(), options.answers.is_empty());
+        let Upgraded { frameworks, starter, unrecorded } =
+            match upgrade::run(session.draft, &options, &mut ask, &mut person) {
+                // That the starter has a new question is all that a check needs to know.
+                Err(error) if self.check && person.was_missed => {
+                    ui.error(&error);
+                    return Ok(Exit::Found);
+                }
+                upgraded => upgraded?,
+            };
+        let has_news = |it: &&Report| frameworks.is_empty() || it.to.is_some() || it.blocking + it.notes.len() > 0;
+        let reports: Vec<Report> = starter.iter().filter(has_news).chain(&frameworks).cloned().collect();
         let catalog = catalog.filter(|_| reports.iter().all(|report| report.gates.is_empty()));
         let services = catalog.map(|it| services::update(session.draft, it, &UpdateOptions::default())).transpose()?;
         if reports.is_empty() && services.is_none() {
             return Err(upgrade::nothing_to_manage(session.draft));
         }
-        let command = continuation(ui, name, &options, &reports);
+        let command = continuation(ui, name, &options, &reports, &unrecorded);
         // Opened first, so that a path that cannot be written fails before anything changes.
         let document = self.report.as_deref().map(markdown::Document::open).transpose()?;
         let plan = session.write(name)?;
@@ -91,7 +110,7 @@ impl Args {
         let accepted = reports.iter().flat_map(Report::open_steps).map(|gate| Note::new(&gate.id, &gate.text));
         let mut notes: Vec<Note> = reports.iter().flat_map(|report| report.notes.clone()).chain(accepted).collect();
         let gates: Vec<&Gate> = reports.iter().flat_map(|report| &report.gates).collect();
-        let mut result = json!({ "gates": gates, "continue": command, "frameworks": reports });
+        let mut result = json!({ "gates": gates, "continue": command, "frameworks": frameworks, "starter": starter });
         if let Some(services) = services {
             if !services.moves.is_empty() {
                 session.tell(&super::catalog::moves(&services.moves));
@@ -113,7 +132,7 @@ impl Args {
 }
 
 /// The command that goes on past the gates that stopped this run, if there is a way on.
-fn continuation(ui: &Ui, name: &str, options: &Options, reports: &[Report]) -> Option<String> {
+fn continuation(ui: &Ui, name: &str, options: &Options, reports: &[Report], answers: &Answers) -> Option<String> {
     let blocks = reports.iter().map(|report| &report.gates[..report.blocking]);
     let passable = blocks.filter(|gates| gates.iter().all(|gate| gate.kind != GateKind::Refusal)).flatten();
     let mut ids: indexmap::IndexSet<&str> = passable.map(|gate| &*gate.id).collect();
@@ -125,11 +144,13 @@ fn continuation(ui: &Ui, name: &str, options: &Options, reports: &[Report]) -> O
     ids.extend(ahead.filter(|gate| options.accept.contains(&gate.id)).map(|gate| &*gate.id));
 
     let path = Some(ui.path.to_string_lossy()).filter(|path| path != ".");
+    let answers: Vec<String> = answers.iter().map(|(name, answer)| format!("{name}={answer}")).collect();
     let flags =
         [("--path", path.as_deref()), ("--framework", options.framework.as_deref()), ("--to", options.to.as_deref())];
     let flags = flags
         .into_iter()
         .filter_map(|(flag, value)| Some([flag, value?]))
+        .chain(answers.iter().map(|pair| ["--set", pair]))
         .chain(ids.into_iter().map(|id| ["--accept", id]));
     Some(shell_words::join(["stackwright", name].into_iter().chain(flags.flatten())))
 }

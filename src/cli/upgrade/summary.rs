@@ -22,7 +22,9 @@ pub fn changes(report: &Report, written: bool) -> String {
     let verb = if written { "Upgraded" } else { "Would upgrade" };
     let short = if to == target { String::new() } else { format!(", short of {target}") };
     let mut text = format!("{BOLD}{verb} {framework} from {from} to {to}{BOLD:#}{short}\n");
-    let _ = writeln!(text, "  Moved {}.", counted(report.pins_moved, "pin"));
+    if report.pins_moved > 0 {
+        let _ = writeln!(text, "  Moved {}.", counted(report.pins_moved, "pin"));
+    }
     for patch in &report.patches {
         let _ = writeln!(
             text,

@@ -15,7 +15,7 @@ use crate::change::{Draft, Edit};
 use crate::error::{Error, Result};
 use crate::note::{Note, abridged};
 use crate::repo::{FileKind, Repo};
-use crate::scaffold::update;
+use crate::scaffold::lists;
 use crate::stack::{self, Kind, Stack};
 
 /// The starters' question for the environments.
@@ -52,7 +52,7 @@ pub fn add(draft: &mut Draft, options: &Options) -> Result<Vec<Note>> {
         );
         notes.push(Note::new("environment-added", text));
     }
-    notes.extend(update::change_list(draft, ANSWER, |names| {
+    notes.extend(lists::change_list(draft, ANSWER, |names| {
         if !names.contains(name) {
             names.push(name.clone());
         }
@@ -77,7 +77,7 @@ pub fn remove(draft: &mut Draft, options: &Options) -> Result<Removed> {
         edits = edits::removals(&maps::find(&Stack::read(draft.repo())?, &options.except)?, name)?;
     }
     readers::refuse_dangling(draft.repo(), name)?;
-    notes.extend(update::change_list(draft, ANSWER, |names| names.retain(|other| other != name))?);
+    notes.extend(lists::change_list(draft, ANSWER, |names| names.retain(|other| other != name))?);
     notes.extend(catalog::refill(draft)?);
     notes.extend(readers::pipelines_with(draft.repo(), name));
     Ok(Removed { notes, destroy })

@@ -114,7 +114,7 @@ pub fn find(draft: &mut Draft, framework: &Framework, pins: &mut Pins) -> Result
     let repo = draft.repo().clone();
     let candidates: Vec<(&str, Role)> =
         repo.other_paths().iter().filter_map(|path| Some((&**path, Role::of(path)?))).collect();
-    let texts = parallel::try_map(&candidates, |(path, role)| match repo::read_bytes(repo.root(), path) {
+    let texts = parallel::try_map(&candidates, |(path, role)| match repo.bytes(path) {
         Ok(bytes) => Ok(may_name(&bytes).then_some(bytes)),
         Err(_) if *role == Role::Prose => Ok(None),
         Err(error) => Err(error),
@@ -129,7 +129,7 @@ pub fn find(draft: &mut Draft, framework: &Framework, pins: &mut Pins) -> Result
             scanned.push(file.id);
             let uses =
                 if role == Role::Dockerfile { dockerfile::images(&file.text) } else { pipeline::images(&file.text) };
-            let is_outside = repo.real_path(path).is_none();
+            let is_outside = repo.root().join(path).exists() && repo.real_path(path).is_none();
             Scan { file: &file, uses: &uses, names: &names, framework, is_outside }.record(pins);
         }
         let is_known = |start, line| {

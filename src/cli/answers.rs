@@ -1,0 +1,72 @@
+//! A starter's questions on the command line: `--set`, and prompts.
+
+use indexmap::IndexMap;
+
+use super::output::{self, Ui};
+use crate::error::{Error, Result};
+use crate::scaffold::answer::Answer;
+use crate::scaffold::question::{Question, Respondent};
+
+/// `given`, and the `KEY=VALUE` of each `--set`.
+pub fn with_set(mut given: IndexMap<String, String>, pairs: &[String]) -> Result<IndexMap<String, String>> {
+    for pair in pairs {
+        let malformed = || Error::new(format!("--set {pair:?} has no value")).help("write it as --set KEY=VALUE");
+        let (name, value) = pair.split_once('=').ok_or_else(malformed)?;
+        if given.insert(name.to_owned(), value.to_owned()).is_some() {
+            return Err(Error::new(format!("{name} is answered twice")).help("give one answer"));
+        }
+    }
+    Ok(given)
+}
+
+pub struct Person {
+    is_present: bool,
+    /// The questions that have a flag of their own.
+    flags: Vec<&'static str>,
+    /// Whether questions that have a default are asked too.
+    reviews_defaults: bool,
+    /// Whether a question had to go without an answer.
+    pub was_missed: bool,
+}
+
+impl Person {
+    pub fn new(ui: &Ui, flags: Vec<&'static str>, reviews_defaults: bool) -> Self {
+        Self { is_present: ui.is_interactive(), flags, reviews_defaults, was_missed: false }
+    }
+}
+
+impl Respondent for Person {
+    fn ask(&mut self, question: &Question, default: Option<Answer>) -> Result<Answer> {
+        let prompt = question.prompt.as_deref().unwrap_or(&question.name);
+        let check = |text: &String| question.parse(text).map(drop);
+        let typed = match default {
+            Some(default) if !self.is_present || !self.reviews_defaults => return Ok(default),
+            None if !self.is_present => {
+                self.was_missed = true;
+                return Err(Error::new(format!("{} is required", self.spelling(&question.name)))
+                    .help(format!("add it: {prompt}")));
+            }
+            _ if question.secret => {
+                let input = dialoguer::Password::new().with_prompt(prompt).allow_empty_password(default.is_some());
+                let default = default.map(|it| it.to_string()).unwrap_or_default();
+                input.interact().map(|text| if text.is_empty() { default } else { text })
+            }
+            _ => {
+                let choices = match question.choices.is_empty() {
+                    true => String::new(),
+                    false => format!(" ({})", question.choices.join(", ")),
+                };
+                let mut input = dialoguer::Input::<String>::new().with_prompt(format!("{prompt}{choices}"));
+                if let Some(default) = default {
+                    input = input.default(default.to_string());
+                }
+                input.validate_with(check).interact_text()
+            }
+        };
+        question.parse(&typed.map_err(output::unanswered)?)
+    }
+
+    fn spelling(&self, name: &str) -> String {
+        if self.flags.contains(&name) { format!("--{}", name.replace('_', "-")) } else { format!("--set {name}=VALUE") }
+    }
+}
