@@ -7,6 +7,7 @@
 mod catalog;
 mod fleet;
 mod measure;
+mod starters;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -69,7 +70,7 @@ struct Choice {
 
 impl Choice {
     fn read() -> Result<Self> {
-        let jobs = JOBS.iter().map(|job| job.name.to_owned());
+        let jobs = job_names().into_iter().map(str::to_owned);
         let known: Vec<String> = jobs.chain(SHAPES.iter().map(|shape| shape.name.to_owned())).collect();
         let mut choice = Self { words: Vec::new(), runs: RUNS };
         for word in std::env::args().skip(1).filter(|word| word != "--bench") {
@@ -88,9 +89,9 @@ impl Choice {
         if named.is_empty() { all.iter().collect() } else { named }
     }
 
-    fn sizes(&self) -> Vec<usize> {
+    fn sizes(&self, all: &[usize]) -> Vec<usize> {
         let named: Vec<usize> = self.words.iter().filter_map(|word| word.parse().ok()).collect();
-        if named.is_empty() { SIZES.to_vec() } else { named }
+        if named.is_empty() { all.to_vec() } else { named }
     }
 }
 
@@ -114,9 +115,13 @@ fn run() -> Result<()> {
     println!("Medians of {} runs, in milliseconds. A ratio below 1 means that stackwright is quicker.\n", choice.runs);
     println!("| Job | Shape | Clusters | Files | Tool | Wall | Range | CPU | Wall ratio | CPU ratio |");
     println!("| --- | --- | ---: | ---: | --- | ---: | ---: | ---: | ---: | ---: |");
-    for job in choice.among(JOBS, |job| job.name) {
+    let names = job_names();
+    let chosen = choice.among(&names, |name| name);
+    for job in JOBS.iter().filter(|job| chosen.contains(&&job.name)) {
         for shape in choice.among(SHAPES, |shape| shape.name) {
-            for clusters in choice.sizes().into_iter().filter(|size| job.peers.iter().all(|it| *size <= it.largest)) {
+            for clusters in
+                choice.sizes(SIZES).into_iter().filter(|size| job.peers.iter().all(|it| *size <= it.largest))
+            {
                 let files = (shape.files)(clusters);
                 let timings = bench.compare(job, &files, choice.runs)?;
                 let tools = ["stackwright"].into_iter().chain(job.peers.iter().map(|peer| peer.name));
@@ -127,12 +132,26 @@ fn run() -> Result<()> {
             }
         }
     }
+    for job in starters::JOBS.iter().filter(|job| chosen.contains(job)) {
+        let tools = starters::tools(&bench)?;
+        for size in choice.sizes(starters::SIZES) {
+            let timings = starters::compare(&bench, job, &tools, size, choice.runs)?;
+            for (index, (tool, timing)) in tools.iter().zip(&timings).enumerate() {
+                let figures = figures(timing, (index > 0).then(|| &timings[0]));
+                println!("| {job} | template | | {size} | {} | {figures} |", tool.name);
+            }
+        }
+    }
     Ok(())
+}
+
+fn job_names() -> Vec<&'static str> {
+    JOBS.iter().map(|job| job.name).chain(starters::JOBS.iter().copied()).collect()
 }
 
 /// The cells for `timing`, and on a peer's row how `ours` compares.
 fn figures(timing: &Timing, ours: Option<&Timing>) -> String {
     let Timing { wall, fastest, slowest, cpu } = timing;
-    let ratios = ours.map_or("|".to_owned(), |ours| format!("{:.2} | {:.2}", ours.wall / wall, ours.cpu / cpu));
+    let ratios = ours.map_or("|".to_owned(), |ours| format!("{:.3} | {:.3}", ours.wall / wall, ours.cpu / cpu));
     format!("{wall:.1} | {fastest:.1}-{slowest:.1} | {cpu:.1} | {ratios}")
 }

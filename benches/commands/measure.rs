@@ -43,21 +43,19 @@ impl Bench {
     /// Our timing, then each peer's.
     pub fn compare(&self, job: &Job, files: &Files, runs: usize) -> Result<Vec<Timing>> {
         let lines: Vec<&str> = [job.ours].into_iter().chain(job.peers.iter().map(|peer| peer.script)).collect();
-        let mut samples = vec![Vec::new(); lines.len()];
-        // Round 0 warms the caches. Who goes first changes with each round.
-        for round in 0..=runs {
-            for index in (0..lines.len()).map(|index| (index + round) % lines.len()) {
-                let sample = self.sample(lines[index], files, job.writes)?;
-                samples[index].extend((round > 0).then_some(sample));
+        in_turns(lines.len(), runs, |index| {
+            let (line, repository) = (lines[index], self.copy(files)?);
+            let sample = self.time(line, repository.path())?;
+            if differs(repository.path(), files) != job.writes {
+                return Err(format!("`{line}` changed {}", if job.writes { "nothing" } else { "files" }).into());
             }
-        }
-        Ok(samples.iter().map(|samples| summary(samples)).collect())
+            Ok(sample)
+        })
     }
 
-    /// The wall and CPU time of one run.
-    fn sample(&self, line: &str, files: &Files, writes: bool) -> Result<[f64; 2]> {
-        let repository = self.copy(files)?;
-        let mut command = self.command(line, repository.path())?;
+    /// The wall and CPU time of one run, which must succeed.
+    pub fn time(&self, line: &str, directory: &Path) -> Result<[f64; 2]> {
+        let mut command = self.command(line, directory)?;
 
         let (cpu, start) = (cpu_of_children(), Instant::now());
         let output = command.output()?;
@@ -66,13 +64,10 @@ impl Bench {
         if !output.status.success() {
             return Err(format!("`{line}`: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr)).into());
         }
-        if differs(repository.path(), files) != writes {
-            return Err(format!("`{line}` changed {}", if writes { "nothing" } else { "files" }).into());
-        }
         Ok(sample)
     }
 
-    fn copy(&self, files: &Files) -> Result<TempDir> {
+    pub fn copy(&self, files: &Files) -> Result<TempDir> {
         let repository = tempfile::tempdir_in(&self.scratch)?;
         for (path, text) in files {
             let path = repository.path().join(path);
@@ -97,6 +92,19 @@ impl Bench {
         command.env("STACKWRIGHT_CATALOG", self.scratch.path().join("catalog"));
         Ok(command)
     }
+}
+
+/// Takes `runs` samples of each contender, by its index.
+pub fn in_turns(contenders: usize, runs: usize, sample: impl Fn(usize) -> Result<[f64; 2]>) -> Result<Vec<Timing>> {
+    let mut samples = vec![Vec::new(); contenders];
+    // Round 0 warms the caches. Who goes first changes with each round.
+    for round in 0..=runs {
+        for index in (0..contenders).map(|index| (index + round) % contenders) {
+            let sample = sample(index)?;
+            samples[index].extend((round > 0).then_some(sample));
+        }
+    }
+    Ok(samples.iter().map(|samples| summary(samples)).collect())
 }
 
 fn differs(root: &Path, files: &Files) -> bool {

@@ -17,6 +17,7 @@ mod new;
 mod next;
 mod releases;
 mod render;
+mod starters;
 mod undo;
 mod upgrade;
 mod writer;
