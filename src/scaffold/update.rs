@@ -13,10 +13,14 @@ use super::render::{Holder, Renderer, Rendering, placeholder};
 use super::settings::{self, StarterSettings};
 use super::source::Source;
 use super::starter::Starter;
+use super::tree::Entry;
 use crate::change::Draft;
 use crate::error::{Error, Result};
 use crate::note::{Note, abridged};
 use crate::syntax::version::Version;
+
+/// A piece of a placeholder that is this long stands nowhere else in a file.
+const DISTINCT_BYTES: usize = 16;
 
 /// What a starter has for a repository.
 pub enum Standing {
@@ -147,13 +151,28 @@ fn reveal(
     let mut tree = renderer.reveal(rendering, &secrets)?;
     for change in waiting {
         change.theirs = tree.remove(&change.path);
-        if let Some(Base::Text(base)) = &mut change.base {
+        let texts = [rendering.tree.get(&change.path), change.theirs.as_ref()].map(|entry| entry.and_then(Entry::text));
+        if let (Some(Base::Text(base)), [Some(masked), Some(real)]) = (&mut change.base, texts) {
+            // The old starter is gone, so the new one shows what its filters make of each secret.
+            let filtered = masked.lines().zip(real.lines()).map(|(masked, real)| differing_parts(masked, real));
+            for (masked, real) in filtered.filter(|(masked, _)| masked.len() >= DISTINCT_BYTES) {
+                *base = base.replace(masked, real);
+            }
             for (name, secret) in &secrets {
                 *base = base.replace(&placeholder(name), &secret.to_string());
             }
         }
     }
     Ok(())
+}
+
+/// Two lines without the start and the end that they share.
+fn differing_parts<'a>(a: &'a str, b: &'a str) -> (&'a str, &'a str) {
+    let shared = |(a, b): (char, char)| (a == b).then(|| a.len_utf8());
+    let start: usize = a.chars().zip(b.chars()).map_while(shared).sum();
+    let (a, b) = (&a[start..], &b[start..]);
+    let end: usize = a.chars().rev().zip(b.chars().rev()).map_while(shared).sum();
+    (&a[..a.len() - end], &b[..b.len() - end])
 }
 
 /// To a merge, a secret looks like the person's own edit. That does, unless the starter touches its line.

@@ -66,7 +66,10 @@ impl Templates {
     pub fn render_as(&self, name: &str, text: &str, values: &Values) -> Result<String> {
         let mut output = Output(Vec::new());
         self.0.render_str_to(text, &values.0, false, &mut output).map_err(|error| {
-            let cause = error.to_string().replace("__tera_one_off", name);
+            let cause = match output.0.len() as u64 > limits::FILE_BYTES {
+                true => format!("it grows past the limit of {} MiB", limits::FILE_BYTES >> 20),
+                false => error.to_string().replace("__tera_one_off", name),
+            };
             Error::new(format!("{name} does not render: {cause}")).help("correct the template")
         })?;
         String::from_utf8(output.0).map_err(|error| Error::bug(error.to_string()))
@@ -93,10 +96,8 @@ struct Output(Vec<u8>);
 
 impl io::Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if (self.0.len() + bytes.len()) as u64 > limits::FILE_BYTES {
-            return Err(io::Error::other(format!("it grows past the limit of {} MiB", limits::FILE_BYTES >> 20)));
-        }
-        self.0.write(bytes)
+        self.0.extend(bytes);
+        if self.0.len() as u64 > limits::FILE_BYTES { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(bytes.len()) }
     }
 
     fn flush(&mut self) -> io::Result<()> {
