@@ -53,6 +53,11 @@ impl Templates {
         self.0.add_raw_template(name, text).map_err(failure)
     }
 
+    /// The values that the template `name` reads, with those that it includes.
+    pub fn variables(&self, name: &str) -> Result<Vec<String>> {
+        Ok(self.0.get_template_variables(name).map_err(failure)?.into_iter().map(str::to_owned).collect())
+    }
+
     pub fn render(&self, name: &str, values: &impl Serialize) -> Result<String> {
         self.0.render(name, &Context::from_serialize(values).map_err(failure)?).map_err(failure)
     }

@@ -1,6 +1,10 @@
 //! Reads TOML into a type, with file, line and a suggestion for every mistake.
 
-use serde::de::DeserializeOwned;
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self, DeserializeOwned, Deserializer, MapAccess, Visitor};
 
 use crate::embedded;
 use crate::error::{Error, Place, Result, suggest};
@@ -18,4 +22,26 @@ pub fn parse<T: DeserializeOwned>(path: &str, text: &str) -> Result<T> {
         let help = closest.map_or("correct this line".to_owned(), |name| format!("did you mean {name}?"));
         Error::new(message).at(Place::new(path, text, error.span().unwrap_or_default())).help(help)
     })
+}
+
+/// Reads a table as `W` and converts it. With serde's `try_from`, a mistake in one table of a list
+/// would be reported at the first.
+pub fn checked_table<'de, W: DeserializeOwned, T: TryFrom<W, Error = String>, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    struct Table<W, T>(PhantomData<(W, T)>);
+
+    impl<'de, W: DeserializeOwned, T: TryFrom<W, Error = String>> Visitor<'de> for Table<W, T> {
+        type Value = T;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("a table")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
+            T::try_from(W::deserialize(MapAccessDeserializer::new(map))?).map_err(de::Error::custom)
+        }
+    }
+
+    deserializer.deserialize_map(Table::<W, T>(PhantomData))
 }

@@ -1,11 +1,12 @@
 //! `when`: whether an entry concerns a module. What cannot be known is a third answer.
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use super::bounds;
 use super::selector::{Found, Pattern, Selector};
 use super::subject::Subject;
 use crate::config::{Data, Member, Value};
+use crate::syntax::toml;
 use crate::syntax::version::Version;
 
 /// Ordered so that `max` is "or" and `min` is "and".
@@ -30,8 +31,7 @@ impl std::ops::Not for Truth {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "Written")]
+#[derive(Clone, Debug)]
 pub enum Condition {
     /// Holds if the test does at any place that the selector leads to.
     At(Selector, Test),
@@ -218,6 +218,12 @@ struct Written {
     all: Option<Vec<Condition>>,
     any: Option<Vec<Condition>>,
     not: Option<Box<Condition>>,
+}
+
+impl<'de> Deserialize<'de> for Condition {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        toml::checked_table::<Written, _, _>(deserializer)
+    }
 }
 
 impl TryFrom<Written> for Condition {

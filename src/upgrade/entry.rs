@@ -1,13 +1,13 @@
 //! What a release file holds: patches, notes, gates, stops and provider bounds.
 
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use super::condition::Condition;
-use super::selector::{Modules, OneOrMany, Pattern, Selector};
+use super::selector::{Modules, Pattern, Selector, Selectors};
 use crate::syntax::constraint::Constraint;
 use crate::syntax::version::Version;
-use crate::syntax::{Dialect, Document, literal, template};
+use crate::syntax::{Dialect, Document, literal, template, toml};
 
 /// A note, a gate, a stop or a hold.
 #[derive(Clone, Debug, Deserialize)]
@@ -71,8 +71,7 @@ pub struct ServiceFloor {
     pub harmless: bool,
 }
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "WrittenPatch")]
+#[derive(Clone, Debug)]
 pub struct Patch {
     pub id: String,
     pub why: String,
@@ -145,7 +144,7 @@ struct WrittenPatch {
     when: Option<Condition>,
     op: OperationName,
     block: Option<String>,
-    at: Option<OneOrMany<Selector>>,
+    at: Option<Selectors>,
     to: Option<Selector>,
     names: Option<IndexMap<Selector, Selector>>,
     by: Option<String>,
@@ -220,7 +219,7 @@ impl WrittenPatch {
             OperationName::Delete => return Some(Action::Delete { file: self.file.take()? }),
             OperationName::Convert => return Some(Action::Convert),
         };
-        let at = self.at.take().map(Vec::from);
+        let at = self.at.take().map(|at| at.0);
         match (self.block.take(), &op) {
             (None, _) => Some(Action::Keys(at?.into_iter().map(|at| (at, op.clone())).collect())),
             (Some(address), Operation::Remove) => Some(Action::Blocks { address, at: at.unwrap_or_default(), op }),
@@ -229,6 +228,12 @@ impl WrittenPatch {
             }
             (Some(_), _) => None,
         }
+    }
+}
+
+impl<'de> Deserialize<'de> for Patch {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        toml::checked_table::<WrittenPatch, _, _>(deserializer)
     }
 }
 

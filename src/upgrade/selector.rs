@@ -136,6 +136,19 @@ impl TryFrom<String> for Selector {
     }
 }
 
+/// One path or several. They are read as text first, so that a mistake in one keeps its message.
+#[derive(Deserialize)]
+#[serde(try_from = "OneOrMany<String>")]
+pub struct Selectors(pub Vec<Selector>);
+
+impl TryFrom<OneOrMany<String>> for Selectors {
+    type Error = String;
+
+    fn try_from(texts: OneOrMany<String>) -> Result<Self, String> {
+        Vec::from(texts).into_iter().map(Selector::try_from).collect::<Result<_, _>>().map(Self)
+    }
+}
+
 impl fmt::Display for Selector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.join("."))
@@ -193,9 +206,9 @@ impl Pattern {
 }
 
 impl TryFrom<String> for Pattern {
-    type Error = regex_lite::Error;
+    type Error = String;
 
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        Regex::new(&text).map(Self)
+    fn try_from(text: String) -> Result<Self, String> {
+        Regex::new(&text).map(Self).map_err(|error| format!("{text:?} is not a regular expression: {error}"))
     }
 }
