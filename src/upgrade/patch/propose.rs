@@ -109,9 +109,16 @@ impl<'a, 'r> Proposer<'a, 'r> {
             {
                 return Err(format!("both {} and {} are set", hit.path, rival.path));
             }
-            let Written { file, entry, .. } = written(member)?;
+            let Written { file, body, entry } = written(member)?;
             if let [key] = &to.0[..] {
                 self.edit(file, vec![file.rename(entry, key)])?;
+                self.proposal.effects.push((hit.path.clone(), Effect::Gone));
+            } else if file.is_crowded(body) && body.entry(&to.0[0]).is_none() {
+                // On one line, a removal and an addition would overlap.
+                let value = file.source(&entry.value.span).to_owned();
+                let nested =
+                    to.0[1..].iter().rfold(value, |inner, key| format!("{{ {} }}", literal::entry(key, &inner)));
+                self.edit(file, vec![Splice::replace(entry.span(), literal::entry(&to.0[0], &nested))])?;
                 self.proposal.effects.push((hit.path.clone(), Effect::Gone));
             } else {
                 self.remove(hit)?;
