@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::config::Scope;
+use crate::config::{Scope, Value};
 use crate::repo::{Directory, Repo};
-use crate::syntax::ast::{Body, Expr};
+use crate::syntax::ast::{Body, Expr, ExprKind};
 
 pub struct Interface<'r> {
     pub inputs: Vec<Input<'r>>,
@@ -19,6 +19,10 @@ pub struct Input<'r> {
     pub declared_type: String,
     /// None where the input is required.
     pub default: Option<serde_json::Value>,
+    /// Whether its default must stay out of the draft.
+    pub is_sensitive: bool,
+    /// With `nullable = false`, a `null` that is passed means the default.
+    pub takes_null: bool,
     /// The arguments that read it, such as `resource.aws_vpc.this.cidr_block`.
     pub uses: BTreeSet<String>,
 }
@@ -40,14 +44,7 @@ impl<'r> Interface<'r> {
         let scope = Scope::all(repo, directory).swap_remove(0);
         let inputs = directory.blocks(repo, "variable").map(|variable| {
             let (name, body) = (variable.node.label(), &variable.node.body);
-            // A default that is a secret must not get into the draft.
-            let default = body.get("default").map(|it| {
-                if variable.node.is_sensitive() {
-                    serde_json::Value::Null
-                } else {
-                    scope.evaluate(variable.with(it)).masked()
-                }
-            });
+            let default = body.get("default").map(|it| scope.evaluate(variable.with(it)));
             Input {
                 name,
                 description: body.string("description").unwrap_or_default(),
@@ -55,7 +52,10 @@ impl<'r> Interface<'r> {
                     .get("type")
                     .map(|it| variable.file.source(&it.span).split_whitespace().collect())
                     .unwrap_or_default(),
-                default,
+                is_sensitive: variable.node.is_sensitive()
+                    || default.as_ref().is_some_and(|it| it.masked() != it.unmasked()),
+                takes_null: body.get("nullable").is_none_or(|it| !matches!(it.kind, ExprKind::Bool(false))),
+                default: default.as_ref().map(Value::unmasked),
                 uses: uses.remove(name).unwrap_or_default(),
             }
         });

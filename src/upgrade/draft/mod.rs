@@ -5,12 +5,13 @@ mod renames;
 
 use std::fmt::Write as _;
 
+use serde_json::Value as Json;
 use toml_edit::Value as Toml;
 
 use self::interface::{Input, Interface};
 use crate::error::{Error, Result};
 use crate::repo::Repo;
-use crate::syntax::literal;
+use crate::syntax::{literal, template};
 
 /// Directories that hold Terraform, and no module that anybody calls.
 const NOT_MODULES: [&str; 4] = ["example", "examples", "test", "tests"];
@@ -97,34 +98,39 @@ impl Entries<'_> {
 
     fn defaults(&mut self, old: Option<&Input>, new: &Input) {
         let name = new.name;
-        match (old.map(|old| &old.default), &new.default) {
-            (None | Some(Some(_)), None) => {
-                let when = toml_edit::InlineTable::from_iter([("at", Toml::from(name)), ("absent", true.into())]);
-                let was = old
-                    .and_then(|old| old.default.as_ref())
-                    .map(|default| format!(" It used to default to {}.", literal::value(default)));
-                let text = format!("{name} is now required: set it.{}", was.unwrap_or_default());
-                self.entry(
-                    "gate",
-                    &format!("require-{name}"),
-                    "nobody but the user knows the value.",
-                    [("when", when.into()), ("text", text.into())],
-                );
+        let is_secret = new.is_sensitive || old.is_some_and(|old| old.is_sensitive);
+        let was = |default: Option<&Json>| match default.filter(|_| !is_secret) {
+            Some(default) => format!(" It used to default to {}.", verbatim(literal::value(default))),
+            None => String::new(),
+        };
+        // A gate sees the arguments before any patch has renamed them.
+        let old_name = old.map_or(name, |old| old.name);
+        match (old.map(|old| old.default.as_ref()), &new.default) {
+            (before @ (None | Some(Some(_))), None) => {
+                let text = format!("{name} is now required: set {old_name}.{}", was(before.flatten()));
+                self.gate_if_unset(&format!("require-{name}"), old_name, "nobody but the user knows the value.", text);
             }
-            (Some(Some(before)), Some(after)) if before != after => {
+            (Some(Some(before)), Some(after)) if before == after => {}
+            (Some(Some(before)), Some(_)) if is_secret || before.is_null() && !new.takes_null => {
+                let text = format!("The default of {name} has changed: set {old_name}.{}", was(Some(before)));
+                let guess = "the old default cannot be written down, since it is sensitive or null is not taken.";
+                self.gate_if_unset(&format!("default-{name}"), old_name, guess, text);
+            }
+            (Some(Some(before)), Some(after)) => {
                 let why = format!("The default of {name} has changed, so the old one is written down.");
-                let value = toml(before)
-                    .map_or_else(|| ("expression", literal::value(before).into()), |value| ("value", value));
+                let expression = || ("expression", verbatim(literal::value(before)).into());
+                let value = toml(before).map_or_else(expression, |value| ("value", value));
                 let guess = format!("the old default still means what it did. The new one is {after}.");
-                self.entry(
-                    "patch",
-                    &format!("keep-{name}"),
-                    &guess,
-                    [("why", why.into()), ("op", "preserve".into()), ("at", name.into()), value],
-                );
+                let keys = [("why", why.into()), ("op", "preserve".into()), ("at", name.into()), value];
+                self.entry("patch", &format!("keep-{name}"), &guess, keys);
             }
             _ => {}
         }
+    }
+
+    fn gate_if_unset(&mut self, id: &str, input: &str, guess: &str, text: String) {
+        let when = toml_edit::InlineTable::from_iter([("at", Toml::from(input)), ("absent", true.into())]);
+        self.entry("gate", id, guess, [("when", when.into()), ("text", text.into())]);
     }
 
     fn entry(&mut self, kind: &str, id: &str, guess: &str, keys: impl IntoIterator<Item = (&'static str, Toml)>) {
@@ -138,9 +144,13 @@ impl Entries<'_> {
     }
 }
 
+/// A template that renders as `text`.
+fn verbatim(text: String) -> String {
+    if template::has_markup(&text) { text.replace('{', "{{ '{' }}") } else { text }
+}
+
 /// `value` as TOML, which has no `null`.
-fn toml(value: &serde_json::Value) -> Option<Toml> {
-    use serde_json::Value as Json;
+fn toml(value: &Json) -> Option<Toml> {
     Some(match value {
         Json::Null => return None,
         Json::Bool(value) => (*value).into(),
