@@ -8,6 +8,7 @@ mod check;
 mod config;
 mod environment;
 mod extension;
+mod frameworks;
 mod grow;
 mod kbst;
 mod kubeconfig;
