@@ -9,7 +9,7 @@ use crate::change::{Draft, Removal};
 use crate::config;
 use crate::error::{Error, Result};
 use crate::note::Note;
-use crate::repo::Located;
+use crate::repo::{Directory, Located, Repo};
 use crate::stack::{Environments, Kind, Module, Stack};
 use crate::syntax::ast::{Block, Expr};
 
@@ -34,7 +34,7 @@ fn module(draft: &mut Draft, name: &str) -> Result<Removed> {
     let is_cluster = module.kind == Kind::Cluster;
     let beside = || stack.modules.iter().filter(|it| it.call.directory.path == module.call.directory.path);
     let (going, staying): (Vec<&Module>, Vec<&Module>) =
-        beside().partition(|it| it.name() == name || is_cluster && stack.is_part_of(it, module));
+        beside().partition(|it| it.name() == name || is_cluster && goes_with(&stack, it, module));
     catalog::refuse_stranding(draft, &stack, &going)?;
     let mut removal = Removal::default();
     going.iter().for_each(|it| removal.module(&it.call));
@@ -57,18 +57,46 @@ fn module(draft: &mut Draft, name: &str) -> Result<Removed> {
     Ok(Removed { notes, destroy: destroy_commands(&stack, module, &going) })
 }
 
+/// Whether `module` exists only for `cluster`. In doubt it stays, and its references stop the removal.
+fn goes_with(stack: &Stack, module: &Module, cluster: &Module) -> bool {
+    let (repo, call) = (stack.repo, module.call);
+    let points_elsewhere = || {
+        let alias = call.provider_alias("kustomization").filter(|alias| *alias != cluster.name());
+        let provider = alias.and_then(|alias| call.directory.provider(repo, "kustomization", Some(alias)));
+        provider.is_some_and(|it| {
+            !config::modules_among(&references_in(repo, call.directory, it.node)).any(|name| name == cluster.name())
+        })
+    };
+    // Anyone's module may also hold a database, or reach a second cluster.
+    let is_only_manifests = || {
+        let providers = call.argument("providers").and_then(|it| it.node.value.as_object());
+        let has_resources = call.local_module().is_some_and(|it| it.blocks(repo, "resource").next().is_some());
+        stack.builds_manifests(module) && !has_resources && providers.is_some_and(|it| it.entries.len() == 1)
+    };
+    stack.is_part_of(module, cluster) && !points_elsewhere() && (module.kind != Kind::Custom || is_only_manifests())
+}
+
+fn references_in<'r>(repo: &'r Repo, directory: &Directory, block: &'r Block) -> Vec<&'r Expr> {
+    let mut exprs = Vec::new();
+    block.body.walk(&mut |expr| exprs.extend(expr.as_reference().map(|_| expr)));
+    config::references(repo, directory, exprs)
+}
+
 /// Removes the providers and locals through which `cluster` is reached.
 fn remove_wiring(removal: &mut Removal, cluster: &Module, going: &[&Module], staying: &[&Module]) -> Result<()> {
     let (name, repo, directory) = (cluster.name(), cluster.call.repo, cluster.call.directory);
-    let reads_cluster = |references: &[&Expr]| config::modules_among(references).any(|it| it == name);
+    let others: HashSet<&str> = staying.iter().filter(|it| it.kind == Kind::Cluster).map(|it| it.name()).collect();
+    // What also reads a cluster that stays may be how that one is reached.
+    let reads_cluster = |references: &[&Expr]| {
+        let modules = || config::modules_among(references);
+        modules().any(|it| it == name) && !modules().any(|it| others.contains(it))
+    };
     let mut provider_locals = HashSet::new();
     let mut named: Vec<Located<Block>> = Vec::new();
 
     for block in directory.blocks(repo, "provider") {
         let (provider, alias) = (block.node.label(), block.node.body.string("alias"));
-        let mut exprs = Vec::new();
-        block.node.body.walk(&mut |expr| exprs.extend(expr.as_reference().map(|_| expr)));
-        let references = config::references(repo, directory, exprs);
+        let references = references_in(repo, directory, block.node);
         if reads_cluster(&references) {
             if let Some(user) = providers::default_user(cluster, provider, staying).filter(|_| alias.is_none()) {
                 return Err(Error::new(format!("{user} may use the {provider} provider of {name}"))

@@ -1,10 +1,10 @@
 //! Works out which cluster a module belongs to, from what it refers to.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Kind, Stack};
 use crate::config;
-use crate::syntax::ast::Body;
+use crate::syntax::ast::{Body, Entry};
 
 pub fn attach_to_clusters(stack: &mut Stack) {
     let repo = stack.repo;
@@ -12,9 +12,16 @@ pub fn attach_to_clusters(stack: &mut Stack) {
         let directory = modules[0].call.directory;
         let clusters: HashMap<&str, usize> =
             modules.iter().filter(|it| it.kind == Kind::Cluster).map(|it| (it.name(), it.index)).collect();
+        let read_by = |entries: Vec<&Entry>| -> HashSet<usize> {
+            let references = config::references(repo, directory, entries.into_iter().map(|entry| &entry.value));
+            config::modules_among(&references).filter_map(|name| clusters.get(name).copied()).collect()
+        };
+        // A module may wait for any cluster, and borrow settings from one. Where several are left, none is guessed.
         let referred = |body: &Body| {
-            let references = config::references(repo, directory, body.entries.iter().map(|entry| &entry.value));
-            config::modules_among(&references).find_map(|name| clusters.get(name).copied())
+            let entries = body.entries.iter().filter(|entry| entry.name() != Some("depends_on"));
+            let (settings, inputs) = entries.partition(|entry| entry.name() == Some("configuration"));
+            let read = [inputs, settings].into_iter().map(read_by).find(|read| !read.is_empty())?;
+            read.iter().next().copied().filter(|_| read.len() == 1)
         };
 
         let mut by_provider = HashMap::new();
@@ -37,6 +44,7 @@ pub fn attach_to_clusters(stack: &mut Stack) {
                 Kind::Framework if call.provider_alias("kustomization").is_some() => {
                     through("kustomization").or_else(by_reference)
                 }
+                _ if module.cloud.is_some() => by_reference(),
                 _ => by_reference().or_else(|| through("kustomization")),
             }
             .or_else(by_name);

@@ -111,3 +111,63 @@ fn manifests_on_another_cluster_do_not_go_with_one_that_they_only_read() {
 
     project.refuses(&format!("remove {AKS} --yes"), &format!("module.{AKS} at own.tf:5"));
 }
+
+#[test]
+fn a_local_that_reaches_two_clusters_stops_the_removal_of_either() {
+    let project = two_clouds(NEW);
+    project.run("add service nginx").ok();
+    project.write("own.tf", format!("locals {{\n  all = [module.{EKS}.kubeconfig, module.{AKS}.kubeconfig]\n}}\n"));
+    for (index, cluster) in [EKS, AKS].into_iter().enumerate() {
+        let (path, own) = (format!("{cluster}_providers.tf"), format!("= module.{cluster}.kubeconfig"));
+        project.write(&path, project.read(&path).replace(&own, &format!("= local.all[{index}]")));
+    }
+
+    for cluster in [EKS, AKS] {
+        project.refuses(&format!("remove {cluster} --yes"), &format!("module.{cluster} at own.tf:2"));
+    }
+}
+
+#[test]
+fn a_pool_does_not_go_with_a_cluster_that_it_waits_for_or_borrows_from() {
+    let pool = |argument: &str| {
+        let arguments = format!("{argument}\ncluster_name = module.{EKS}.current_metadata.name");
+        module("pool", "aws/cluster/node-pool", NEW, &arguments)
+    };
+    for argument in [format!("depends_on = [module.{AKS}]"), format!("configuration = module.{AKS}.current_config")] {
+        let project = two_clouds(NEW);
+        project.write("own.tf", pool(&argument));
+
+        project.refuses(&format!("remove {AKS} --yes"), &format!("module.{AKS} at own.tf"));
+    }
+}
+
+#[test]
+fn a_module_of_ones_own_goes_along_only_if_it_is_manifests_for_that_cluster() {
+    let manifests = "module \"a\" {\n  source = \"kbst.xyz/catalog/custom-manifests/kustomization\"\n}\n";
+    let with = |inside: &str, more: &str| {
+        let project = two_clouds(NEW);
+        let providers = format!("providers = {{ kustomization = kustomization.{AKS}{more} }}");
+        project.write("own.tf", format!("module \"shop\" {{\n  source = \"./shop\"\n  {providers}\n}}\n"));
+        project.write("shop/main.tf", format!("{manifests}{inside}"));
+        project
+    };
+    let remove = format!("remove {AKS} --yes");
+
+    with("resource \"azurerm_mssql_database\" \"a\" {}\n", "").refuses(&remove, "at own.tf:3");
+    with("", &format!(", kustomization.spare = kustomization.{EKS}")).refuses(&remove, "at own.tf:3");
+    with("", "").run(&remove).ok().says("-target=module.shop");
+}
+
+#[test]
+fn a_service_that_is_named_for_a_cluster_and_runs_elsewhere_stays() {
+    let project = two_clouds(NEW);
+    project.run(&format!("add service nginx -c {AKS}")).ok();
+    let path = format!("{AKS}_service_nginx.tf");
+    let service = project.read(&path).replace(&format!("kustomization.{AKS}"), "kustomization.office");
+    let text = service + "provider \"kustomization\" {\n  alias = \"office\"\n  kubeconfig_path = \"office\"\n}\n";
+    project.write(&path, &text);
+
+    project.run(&format!("remove {AKS} --yes")).ok().never_says("nginx");
+
+    assert_eq!(project.read(&path), text);
+}
