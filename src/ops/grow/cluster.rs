@@ -11,7 +11,7 @@ use crate::note::Note;
 use crate::ops::catalog;
 use crate::stack::facts::{self, CloudFacts};
 use crate::stack::names::{self, NewCluster};
-use crate::stack::{Cloud, Module, Stack};
+use crate::stack::{Cloud, Identity, Module, Stack};
 use crate::syntax::template::Templates;
 use crate::syntax::{Dialect, literal};
 
@@ -49,6 +49,7 @@ pub fn add_cluster(draft: &mut Draft, options: ClusterOptions) -> Result<Vec<Not
     let environments = model.environments.names.iter().filter(|name| *name != Value::WORKSPACE);
     cluster.check(&facts, &known_domain, &environments.cloned().collect::<Vec<_>>())?;
     refuse_collisions(&cluster, &model)?;
+    refuse_shared_service_account(&cluster, &model, &facts)?;
 
     let templates = Templates::embedded()?;
     for part in ["cluster", "providers"] {
@@ -59,6 +60,7 @@ pub fn add_cluster(draft: &mut Draft, options: ClusterOptions) -> Result<Vec<Not
     providers::require(draft, &model, &cluster.module)?;
 
     let mut notes = Vec::from_iter(cluster.region_warning(&facts).map(|text| Note::new("unknown-region", text)));
+    notes.extend(provider_settings(&model, &cluster));
     if like.is_some() {
         notes.extend(twin::copy_parts(draft, &model, &cluster, &facts)?);
         notes.extend(catalog::refill(draft)?);
@@ -153,4 +155,43 @@ fn refuse_collisions(cluster: &NewCluster, model: &Model) -> Result<()> {
     Err(Error::new(format!("a provider or a local is already named for {name}"))
         .at(stack.repo.place(file, &span))
         .help("remove it, or choose another name prefix"))
+}
+
+/// A project has one service account of a name, and the cluster's name is cut to make it.
+fn refuse_shared_service_account(cluster: &NewCluster, model: &Model, facts: &CloudFacts) -> Result<()> {
+    let Some(length) = facts.service_account_length else { return Ok(()) };
+    let account = |identity: &Identity| Some(identity.name()?.chars().take(length).collect::<String>());
+    for other in model.stack.clusters().filter(|it| it.cloud == Some(cluster.cloud)) {
+        let identities = model.environments.names.iter().filter_map(|it| model.stack.identity(other, it).ok());
+        for theirs in identities.filter(|it| it.project_id == cluster.project_id) {
+            let (name_prefix, region) = (Some(cluster.name_prefix.clone()), Some(cluster.region.clone()));
+            let ours = account(&Identity { name_prefix, region, ..theirs.clone() });
+            if let Some(shared) = account(&theirs).filter(|it| Some(it) == ours.as_ref()) {
+                let text = format!("{} and {} would share the service account {shared}", cluster.name, other.name());
+                return Err(Error::new(text).at(other.call.place()).help(format!(
+                    "it is named for the first {length} characters of the cluster's name, so choose another name prefix"
+                )));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Names what the cloud's provider has for `model` and the new cluster's own one lacks, such as a role.
+fn provider_settings(model: &Model, cluster: &NewCluster) -> Option<Note> {
+    let (call, name) = (model.cluster.call, cluster.cloud.directory());
+    // The others share the default provider.
+    let has_own = model.cluster.cloud == Some(cluster.cloud) && matches!(cluster.cloud, Cloud::Eks | Cloud::Scaleway);
+    let provider = call.directory.provider(call.repo, name, call.provider_alias(name)).filter(|_| has_own)?;
+    let body = &provider.node.body;
+    let settings = body.entries.iter().filter_map(|it| it.name()).chain(body.blocks.iter().map(|it| &*it.kind));
+    let settings: Vec<&str> = settings.filter(|it| !["alias", "region", "zone", "project_id"].contains(it)).collect();
+    let text = format!(
+        "The {name} provider at {} sets {}, and that of {} does not. Copy what it needs before you apply, or the \
+         cluster may end up in another account.",
+        provider.file.position(&provider.node.span),
+        settings.join(", "),
+        cluster.name
+    );
+    (!settings.is_empty()).then(|| Note::new("provider-settings", text))
 }

@@ -144,3 +144,27 @@ fn a_dry_run_writes_nothing() {
 
     project.assert_tree(&before);
 }
+
+#[test]
+fn refuses_a_gke_cluster_whose_service_account_another_has() {
+    let project = eks(NEW);
+    project.run("add cluster gke acme-platform europe-west1 acme-infra").ok();
+
+    project.refuses(
+        "add cluster gke acme-platform europe-west4 acme-infra",
+        "would share the service account acme-platform-apps-europe-west",
+    );
+    project.run("add cluster gke acme-platform europe-west4 acme-other").ok();
+    project.run("add cluster gke acme-platform us-east1 acme-infra").ok();
+}
+
+#[test]
+fn names_the_provider_settings_that_choose_the_account_and_not_their_values() {
+    let project = eks(NEW);
+    project.run("add cluster eks acme eu-west-2 --dry-run").ok().never_says("provider-settings");
+    let path = "eks_acme_eu-west-1_providers.tf";
+    let settings = "secret_key = \"hunter2\"\n  assume_role {}\n  region =";
+    project.write(path, project.read(path).replace("region =", settings));
+
+    project.run("add cluster eks acme eu-west-2").ok().says("sets secret_key, assume_role").never_says("hunter2");
+}
