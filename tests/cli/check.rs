@@ -241,3 +241,21 @@ fn a_finding_can_be_switched_off() {
 fn refuses_a_path_with_nothing_to_check() {
     Project::with([("main.tf", "locals {}\n")]).refuses("check", "holds no Kubestack module");
 }
+
+#[test]
+fn aks_node_counts_are_required_at_next_while_autoscaling_is_on() {
+    let project = Project::new();
+    let flags = "--base-domain example.com --name-prefix shop --region eastus --resource-group group";
+    project.run(&format!("new aks . {flags} --release next --no-git")).ok();
+    project.run("add node-pool aks aks_shop_eastus extra").ok();
+
+    for path in ["aks_shop_eastus_cluster.tf", "aks_shop_eastus_node_pool_extra.tf"] {
+        let whole = project.read(path);
+        for (switch, is_found) in [("null", true), ("true", true), ("false", false), ("data.a.b.c", false)] {
+            project.write(path, &whole);
+            replace(&project, path, "min_count", &format!("enable_auto_scaling = {switch}\n# min_count"));
+
+            assert_eq!(findings(&project), Vec::from_iter(is_found.then(|| format!("missing-key {path}"))), "{switch}");
+        }
+    }
+}

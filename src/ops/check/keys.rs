@@ -62,7 +62,7 @@ impl Schema<'static> {
         let mut paths = Vec::new();
         for (name, key) in &table.keys {
             if is_converted && !key.drop && key.until.is_none() {
-                paths.push((table.path(name), key, key.required));
+                paths.push((table.path(name), key, key.may_be_required()));
             } else if !is_converted && key.is_read_at(&version) {
                 paths.extend(
                     [name]
@@ -149,12 +149,18 @@ impl Check<'_, '_> {
     fn missing(&self, path: &[String], key: &Key, environments: &[(&Member, Value)]) -> Option<Finding> {
         let aliases = key.aliases.iter().filter(|_| !self.schema.is_converted).map(std::slice::from_ref);
         let paths: Vec<&[String]> = [path].into_iter().chain(aliases).collect();
-        let lacking = environments.iter().filter_map(|(environment, effective)| {
+        let switch = key.required_while.as_ref().map(|name| self.schema.table.path(name));
+        let is_needed = |effective: &Value| {
+            let switch = switch.as_ref().and_then(|path| at(effective, path));
+            switch.is_none_or(|value| value.is_known() && value.as_text() != Some("false"))
+        };
+        let needing = environments.iter().filter(|(_, effective)| is_needed(effective));
+        let lacking = needing.filter_map(|(environment, effective)| {
             let found = paths.iter().find_map(|path| at(effective, path));
             let is_empty = |value: &Value| value.as_text() == Some("") || value.as_list().is_some_and(<[_]>::is_empty);
             // A key that only has to be there may be null.
-            let lacks =
-                found.is_none_or(|value| value.is_null() && key.required || is_empty(value) && !key.may_be_empty());
+            let lacks = found
+                .is_none_or(|value| value.is_null() && key.may_be_required() || is_empty(value) && !key.may_be_empty());
             lacks.then_some((*environment, found))
         });
         let lacking: Vec<(&Member, Option<&Value>)> = lacking.collect();

@@ -47,6 +47,8 @@ pub struct Key {
     pub(super) parent_overlay: Option<Selector>,
     pub required: bool,
     pub required_before: bool,
+    /// The key that makes this one required afterwards, unless it is `false`.
+    pub required_while: Option<String>,
     pub(super) sort: bool,
     pub(super) clearable: bool,
     pub drop: bool,
@@ -117,6 +119,11 @@ impl Key {
         !self.new
             && self.since.as_ref().is_none_or(|since| since <= version)
             && self.until.as_ref().is_none_or(|until| version < until)
+    }
+
+    /// Whether Terraform can fail without it after the conversion.
+    pub fn may_be_required(&self) -> bool {
+        self.required || self.required_while.is_some()
     }
 
     /// Whether an empty value is what used to be the default, and so passes for a required one.
