@@ -14,6 +14,9 @@ use crate::limits;
 /// Aliases can multiply a text, so its size alone is no bound.
 const EXPANDED_BYTES: usize = 256 << 20;
 
+/// The values that aliases may repeat beyond one for each byte, so that a short text is read or refused at once.
+const REPEATED_VALUES: usize = 50_000;
+
 /// The documents of `text` that are not empty. An error names `file` and the line, and quotes
 /// nothing, since any line may hold a secret.
 pub fn parse(file: &str, text: &str) -> Result<Vec<Value>> {
@@ -31,6 +34,7 @@ pub fn parse(file: &str, text: &str) -> Result<Vec<Value>> {
     };
     let options = serde_saphyr::options! {
         budget: budget,
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: REPEATED_VALUES + text.len() },
         duplicate_keys: DuplicateKeyPolicy::LastWins,
         legacy_octal_numbers: true,
         non_finite_float_policy: NonFiniteFloatPolicy::AsString,
@@ -121,6 +125,14 @@ mod tests {
         let error = parse("f", "a: 1\nb: *hunter2\n").unwrap_err();
         assert_eq!(error.to_string(), "f:2: f has an alias without an anchor");
         assert!(!format!("{error:?}").contains("hunter2"));
+    }
+
+    #[test]
+    fn aliases_may_repeat_more_in_a_longer_text() {
+        let repeated = |times: usize| format!("a: &a [{}]\nb: [{}]\n", "x,".repeat(500), "*a,".repeat(times));
+        assert!(parse("f", &repeated(90)).is_ok());
+        assert!(parse("f", &repeated(120)).is_err());
+        assert!(parse("f", &format!("{}c: {}", repeated(120), "y".repeat(20_000))).is_ok());
     }
 
     #[test]
