@@ -61,3 +61,15 @@ fn only_the_chosen_pipeline_is_written() {
         assert_eq!([".github", ".gitlab-ci.yml"].map(|path| project.path(path).exists()), expected, "{ci}");
     }
 }
+
+#[test]
+fn check_runs_with_the_plan_once_a_binary_is_named() {
+    let workflow = pipeline("", ".github/workflows/deploy.yml");
+    let step = &workflow["jobs"]["plan"]["steps"][1];
+    assert_eq!(step["if"], "vars.STACKWRIGHT_URL != ''");
+    assert!(step["run"].as_str().unwrap().ends_with("stackwright\" check\n"));
+
+    let job = &pipeline("--ci gitlab", ".gitlab-ci.yml")["check"];
+    assert_eq!([&job["stage"], &job["rules"][0]["if"]], ["plan", "$STACKWRIGHT_URL"]);
+    assert_eq!(job["script"][3], "\"$program\" check");
+}
