@@ -56,6 +56,9 @@ struct Apply {
     /// Apply again whenever a file changes, until interrupted
     #[arg(long)]
     watch: bool,
+    // `kbst` watched unless it was told this.
+    #[arg(long = "skip-watch", hide = true, conflicts_with = "watch")]
+    _skip_watch: bool,
 }
 
 impl Args {
@@ -74,7 +77,7 @@ impl Args {
 
 impl Apply {
     fn run(self, ui: &Ui) -> Result<Exit> {
-        let Self { engine, cluster_name: cluster, env: environment, catalog, timeout, no_wait, watch } = self;
+        let Self { engine, cluster_name: cluster, env: environment, catalog, timeout, no_wait, watch, .. } = self;
         let options = Options { engine, cluster, environment, catalog, timeout, waits: !no_wait };
         let root = repo::resolve_root(&ui.path)?;
         // Taken before the files are read, so that an edit during a run causes another.

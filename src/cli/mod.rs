@@ -60,6 +60,7 @@ enum Command {
     Render(render::Args),
     Diff(diff::Args),
     Kubeconfig(kubeconfig::Args),
+    #[command(alias = "loc")]
     Local(local::Args),
     Undo(undo::Args),
     Init(Box<kbst::Init>),

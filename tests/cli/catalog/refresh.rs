@@ -49,6 +49,15 @@ fn later_commands_use_what_a_server_listed_without_asking_it_again() {
 }
 
 #[test]
+fn the_newest_release_is_the_highest_wherever_the_index_lists_it() {
+    let project = Project::new();
+
+    refresh_from_file(&project, &index(&[("nginx", &["v2.9.0-kbst.0", "v2.10.0-kbst.0", "v2.1.0-kbst.0"])])).ok();
+
+    assert_eq!(newest(&project, "nginx"), "2.10.0-kbst.0");
+}
+
+#[test]
 fn an_older_index_takes_nothing_away() {
     let project = Project::new();
     refresh_from_file(&project, &format!("\u{feff}{}", newer_nginx())).ok();

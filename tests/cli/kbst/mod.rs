@@ -191,3 +191,11 @@ fn retired_commands_answer_with_the_one_to_use() {
         project.refuses(line, &format!("use stackwright {instead}"));
     }
 }
+
+#[test]
+fn local_takes_its_alias_and_skip_watch() {
+    let project = eks(NEW);
+
+    project.refuses("loc apply --skip-watch -c absent", "no cluster is called \"absent\"");
+    project.refuses("local apply --skip-watch --watch", "cannot be used with");
+}
