@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use crate::error::{Error, Result};
 use crate::kube::cluster::Cluster;
-use crate::kube::diff::Report;
+use crate::kube::diff::{Handovers, Report};
 use crate::kube::local::Local;
 use crate::kube::render::{self, Options, Rendered, Revision};
 use crate::note::Note;
@@ -34,11 +34,15 @@ pub fn against_revision(
     let mut secrets = after.secrets.clone();
     secrets.extend(before.secrets.clone());
     let clusters: IndexSet<&str> = after.services.iter().chain(&before.services).map(|it| &*it.cluster).collect();
-    let mut report = Report::default();
+    let (mut report, mut notes) = (Report::default(), after.notes.clone());
     for cluster in clusters {
-        report.compare(cluster, objects(&before, cluster), objects(&after, cluster), &secrets, ignored)?;
+        let handovers = Handovers::find(&new, cluster, &before.services, &after.services);
+        let (recreated, rest): (Vec<_>, Vec<_>) = objects(&after, cluster).partition(|it| handovers.contains(it));
+        report.compare(cluster, objects(&before, cluster), rest, &secrets, ignored)?;
+        report.compare(cluster, [], recreated, &secrets, ignored)?;
+        notes.extend(handovers.notes());
     }
-    Ok((report, after.notes))
+    Ok((report, notes))
 }
 
 /// A cluster cannot tell what Terraform would delete. `revision` stands in for Terraform's state.
@@ -66,13 +70,15 @@ pub fn against_cluster(
     }
     let earlier = earlier.unwrap_or_default();
     secrets.extend(earlier.secrets);
+    let name = name.unwrap_or_default();
+    notes.extend(Handovers::find(&stack, &name, &earlier.services, &services).notes());
 
     let [now, then] =
         [&services, &earlier.services].map(|side| side.iter().flat_map(|it| it.objects.iter()).collect::<Vec<_>>());
     let preview = cluster.hiding(secrets.clone()).preview(&now, &then, recorded.unwrap_or_default())?;
     notes.extend(preview.notes);
     let mut report = Report::default();
-    report.compare(&name.unwrap_or_default(), &preview.before, &preview.after, &secrets, ignored)?;
+    report.compare(&name, &preview.before, &preview.after, &secrets, ignored)?;
     Ok((report, notes))
 }
 

@@ -1,5 +1,6 @@
 //! Compares two sets of objects by id, without noise and without showing a secret.
 
+mod handover;
 mod noise;
 
 use std::collections::BTreeMap;
@@ -7,6 +8,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::Value;
 
+pub use self::handover::Handovers;
 use self::noise::without_noise;
 use super::secrets::Secrets;
 use crate::change::{Action, hunks};

@@ -86,3 +86,15 @@ fn a_cluster_an_environment_or_a_stack_may_be_on_one_side_only() {
     project.write("two.tf", "").rendering("diff --env ops -c two").exits(1).says("2 to delete");
     project.write("sub/two.tf", &two).rendering("diff --env ops -p sub").exits(1).says("2 to create");
 }
+
+#[test]
+fn objects_that_pass_to_another_module_are_deleted_and_created_unless_it_is_moved() {
+    let project = stack(&[], &[]);
+    project.commit().write("nginx.tf", project.read("nginx.tf").replace("one_service_nginx", "ingress"));
+    let run = project.rendering("diff --env ops").exits(1).says("pass from one_service_nginx to ingress");
+    run.says("delete _/Namespace/_/web in one, and everything in it").says("2 to create, 0 to modify, 2 to delete.");
+
+    let moved = |from: &str, to: &str| format!("moved {{\nfrom = module.{from}\nto = module.{to}\n}}\n");
+    project.write("moved.tf", moved("one_service_nginx", "between") + &moved("between", "ingress"));
+    project.rendering("diff --env ops").ok().never_says("pass from");
+}
