@@ -111,7 +111,12 @@ impl Evaluator {
         }
     }
 
-    fn variable<'r>(&mut self, scope: &Scope<'r>, name: &str, keys: &[Cow<'r, str>]) -> Result<Value<'r>, Data<'r>> {
+    pub(super) fn variable<'r>(
+        &mut self,
+        scope: &Scope<'r>,
+        name: &str,
+        keys: &[Cow<'r, str>],
+    ) -> Result<Value<'r>, Data<'r>> {
         let variable = scope.directory.variable(scope.repo, name).ok_or(Data::Unknown(Vec::new()))?;
         let (assigned, outer) = scope.assignment(variable).ok_or(Data::Unknown(Vec::new()))?;
         let declared = scope.directory.variable_argument(scope.repo, name, "type");

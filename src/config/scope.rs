@@ -158,6 +158,15 @@ impl<'r> Scope<'r> {
         Self { secret_log: Some(log.clone()), ..self.clone() }
     }
 
+    /// The secret texts among the values of this module's variables, whether or not anything uses them.
+    pub fn secret_texts(&self) -> Vec<String> {
+        let (log, scope) = (SecretLog::default(), self.guarded());
+        let variables = self.directory.blocks(self.repo, "variable");
+        let values = variables.filter_map(|it| Evaluator::default().variable(&scope, it.node.label(), &[]).ok());
+        values.for_each(|value| log.record(&value));
+        log.take()
+    }
+
     /// The directory of the root module.
     pub fn root_directory(&self) -> &'r Directory {
         match &self.inputs {

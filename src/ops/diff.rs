@@ -70,6 +70,7 @@ pub fn against_cluster(
     }
     let earlier = earlier.unwrap_or_default();
     secrets.extend(earlier.secrets);
+    secrets.extend(render::secret_variables(&stack)?);
     let name = name.unwrap_or_default();
     notes.extend(Handovers::find(&stack, &name, &earlier.services, &services).notes());
 

@@ -28,7 +28,7 @@ use self::references::Resolver;
 pub use self::revision::Revision;
 use self::scratch::Scratch;
 use super::secrets::Secrets;
-use crate::config::Value;
+use crate::config::{Scope, Value};
 use crate::error::{Error, Result};
 use crate::note::{Note, abridged};
 use crate::repo::{Directory, ModuleCall};
@@ -135,6 +135,14 @@ pub fn has_environment(stack: &Stack, environment: &str) -> bool {
     let mut names =
         stack.modules.iter().filter_map(|module| stack.environments_of(module).ok()).flat_map(|it| it.names);
     names.any(|name| name == environment || name == Value::WORKSPACE)
+}
+
+/// The values of the sensitive and git-ignored variables, which a cluster may hold from an earlier apply.
+pub fn secret_variables(stack: &Stack) -> Result<Secrets> {
+    let mut secrets = Secrets::default();
+    let scopes = find::root(stack)?.into_iter().flat_map(|root| Scope::all(stack.repo, root));
+    scopes.flat_map(|scope| scope.secret_texts()).for_each(|text| secrets.hide(&text));
+    Ok(secrets)
 }
 
 type Built = (Arc<[Object]>, Arc<Secrets>);

@@ -15,6 +15,7 @@ fn a_live_cluster_is_compared_without_changing_it_or_showing_a_secret() {
     a_server_that_died_is_started_again_with_its_data(&sandbox);
     a_change_may_bring_its_own_namespace_and_crd(&sandbox);
     a_cluster_that_terraform_manages_shows_removed_fields_and_deletions(&sandbox);
+    a_sensitive_value_that_only_the_cluster_still_holds_is_masked(&sandbox);
     destroy(&sandbox);
 }
 
@@ -108,4 +109,16 @@ fn a_cluster_that_terraform_manages_shows_removed_fields_and_deletions(sandbox: 
     );
     let run = sandbox.run(diff).exits(1).says("- goes: b").says("_/ConfigMap/managed/dropped");
     run.says("field is immutable").says("+ app: b").never_says("login");
+}
+
+fn a_sensitive_value_that_only_the_cluster_still_holds_is_masked(sandbox: &Sandbox) {
+    let variables =
+        format!("variable \"a\" {{\nsensitive = true\ndefault = \"{}\"\n}}\nvariable \"b\" {{}}\n", VALUES[0]);
+    sandbox.write("variables.tf", variables).write(".gitignore", "*.tfvars\n");
+    sandbox.write("own.auto.tfvars", format!("b = \"{}\"\n", VALUES[1]));
+    service(sandbox, "former", &[&config_map("default/former", &format!("a: {}, b: {}", VALUES[0], VALUES[1]))]);
+    kubectl(sandbox, "apply -f modules/former/objects.yaml");
+
+    service(sandbox, "former", &[&config_map("default/former", "c: d")]);
+    discreetly(sandbox, DIFF).exits(1).says("- a: (secret) - b: (secret) + c: d");
 }
