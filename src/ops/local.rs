@@ -7,7 +7,7 @@ use std::time::Duration;
 use indexmap::IndexSet;
 
 use crate::error::{Error, Result};
-use crate::kube::cluster::{Outcome, Progress, Rollout, Status, Step, Waiting};
+use crate::kube::cluster::{Outcome, Progress, Pruned, Rollout, Status, Step, Waiting};
 use crate::kube::local::{Engine, Local};
 use crate::kube::render::{self, Rendered, Service};
 use crate::note::{Note, abridged};
@@ -64,16 +64,14 @@ pub fn apply(repo: &Repo, local: &mut Local, options: &Options, progress: Progre
     let outcomes = rollout.apply(&steps)?;
     notes.extend(not_awaited(&outcomes, waiting));
 
-    let (pruned, failure) = match all_applied(&outcomes).and_then(|()| rollout.prune(&recorded, &rendered)) {
-        Ok(pruned) => {
-            local.set_applied(rendered.iter().chain(&pruned.needed))?;
-            notes.extend(pruned.notes);
-            (pruned.deleted, None)
-        }
-        Err(error) => (Vec::new(), Some(error)),
-    };
+    let mut pruned = Pruned::default();
+    let failure = all_applied(&outcomes).and_then(|()| rollout.prune(&recorded, &rendered, &mut pruned)).err();
+    if failure.is_none() {
+        local.set_applied(rendered.iter().chain(&pruned.needed))?;
+    }
+    notes.extend(pruned.notes);
     let (kubeconfig, environment) = (local.kubeconfig(), selection.environment);
-    Ok(Report { engine, kubeconfig, environment, services: outcomes, pruned, notes, failure })
+    Ok(Report { engine, kubeconfig, environment, services: outcomes, pruned: pruned.deleted, notes, failure })
 }
 
 /// The engine of the cluster that there was.

@@ -6,10 +6,8 @@ use super::kinds::Kinds;
 use super::{Cluster, FIELD_MANAGER, Rollout, needs, poll};
 use crate::error::{Error, Result};
 use crate::note::{Note, abridged};
+use crate::vendor::kinds::BUILT_IN_NAMESPACES;
 use crate::vendor::object::{Id, Object, Phase};
-
-/// A service may label these, but they are the cluster's.
-const BUILT_IN_NAMESPACES: [&str; 4] = ["default", "kube-node-lease", "kube-public", "kube-system"];
 
 #[derive(Default)]
 pub struct Pruned {
@@ -45,16 +43,17 @@ impl Cluster {
     /// The live objects that are among `former` and not among `rendered`.
     pub(super) fn stale(&self, kinds: &Kinds, former: &BTreeSet<Id>, rendered: &BTreeSet<Id>) -> Result<Vec<Object>> {
         let located = |ids: &BTreeSet<Id>| ids.iter().map(|id| kinds.locate(id)).collect::<BTreeSet<_>>();
+        // A service may label these, but they are the cluster's.
         let is_built_in = |id: &Id| id.kind == "Namespace" && BUILT_IN_NAMESPACES.contains(&id.name.as_str());
         self.find(kinds, located(former).difference(&located(rendered)).filter(|id| !is_built_in(id)))
     }
 }
 
 impl Rollout<'_> {
-    pub fn prune(&self, recorded: &BTreeSet<Id>, rendered: &BTreeSet<Id>) -> Result<Pruned> {
-        let mut pruned = Pruned::default();
+    /// `pruned` tells what was done, also after a failure.
+    pub fn prune(&self, recorded: &BTreeSet<Id>, rendered: &BTreeSet<Id>, pruned: &mut Pruned) -> Result<()> {
         if recorded.is_subset(rendered) {
-            return Ok(pruned);
+            return Ok(());
         }
         let kinds = self.cluster.kinds()?;
         let mut turns: BTreeMap<Turn, Vec<Id>> = BTreeMap::new();
@@ -71,10 +70,16 @@ impl Rollout<'_> {
             }
         }
         for ids in turns.into_values() {
-            self.delete(&kinds, &ids)?;
+            if let Err(error) = self.delete(&kinds, &ids) {
+                if let Ok(left) = self.cluster.find(&kinds, &ids) {
+                    let left: BTreeSet<Id> = left.iter().map(Object::id).collect();
+                    pruned.deleted.extend(ids.into_iter().filter(|id| !left.contains(id)));
+                }
+                return Err(error);
+            }
             pruned.deleted.extend(ids);
         }
-        Ok(pruned)
+        Ok(())
     }
 
     fn delete(&self, kinds: &Kinds, ids: &[Id]) -> Result<()> {

@@ -85,6 +85,10 @@ fn what_is_no_longer_rendered_is_pruned_and_nothing_else(sandbox: &Sandbox) {
     );
 
     remove_service(sandbox, "early");
+    // Only emptying the Namespace fails, which comes last.
+    sandbox.stand_in("kubectl", r#"case "$*" in *" --all "*) exit 1 ;; esac; PATH=${PATH#*:} exec kubectl "$@""#);
+    assert_eq!(sandbox.run(&format!("{APPLY} --json")).exits(2).json()["pruned"], json!(["_/ConfigMap/shop/kept"]));
+    fs::remove_file(sandbox.outside("bin/kubectl")).unwrap();
     sandbox.run(APPLY).ok().says("pruned _/Namespace/_/shop");
     assert!(!exists(sandbox, "namespace shop") && !exists(sandbox, "configmap foreign -n shop"));
     assert!(exists(sandbox, "deployment web"));
