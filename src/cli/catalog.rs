@@ -1,5 +1,7 @@
 //! `catalog` and its subcommands.
 
+use std::collections::BTreeMap;
+
 use clap::{Parser, Subcommand};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::json;
@@ -14,6 +16,7 @@ use crate::download::{Cache, Location};
 use crate::error::{Error, Result};
 use crate::note::{abridged, counted};
 use crate::ops::catalog::{self as ops, AddOptions, Entry, Move, UpdateOptions, Vendoring};
+use crate::scaffold::settings;
 
 /// Add, update and remove the services that run on the clusters
 #[derive(clap::Args)]
@@ -34,7 +37,7 @@ enum Command {
     Add(Add),
     Remove(Remove),
     Update(Update),
-    /// Learn of newer releases from the catalog's index
+    /// Learn of newer releases from the catalog's index, and from the channels of this repository
     Refresh {
         /// The index to read
         #[arg(long, value_name = "URL|FILE", default_value = DEFAULT_INDEX)]
@@ -309,16 +312,27 @@ fn release_json(release: &Release) -> serde_json::Value {
 fn refresh(ui: &Ui, index: &str) -> Result<Exit> {
     let location = Location::parse(index)?;
     ui.say(format_args!("Reading {location}"));
-    let refreshed = catalog::refresh(&location, &Cache::locate()?)?;
+    let cache = Cache::locate()?;
+    let mut refreshed = catalog::refresh(&location, &cache)?;
+    // Any directory will do for the index, so only one that records origins is read.
+    let channels = match ui.path.join(settings::PATH).exists() {
+        true => ops::refresh_channels(edit::read(ui)?, &cache, &mut refreshed.notes)?,
+        false => BTreeMap::new(),
+    };
     let cache = refreshed.cache_file.to_string_lossy();
-    ui.print_json(&json!({ "added": refreshed.added, "cache": cache, "notes": refreshed.notes }));
+    ui.print_json(&json!({ "added": refreshed.added, "channels": channels, "cache": cache, "notes": refreshed.notes }));
 
     let mut rows = vec![row(["SERVICE", "NEW RELEASES"])];
     for (name, versions) in &refreshed.added {
         let versions: Vec<&str> = versions.iter().rev().map(|version| version.as_str()).collect();
         rows.push(row([name, &abridged(&versions)]));
     }
-    ui.print(if refreshed.added.is_empty() { "No new releases.".to_owned() } else { table(&rows) });
+    ui.print(if refreshed.added.is_empty() { "No new releases in the index.".to_owned() } else { table(&rows) });
+    if !channels.is_empty() {
+        let rows = channels.iter().map(|(name, version)| row([name, version.as_str()]));
+        let rows: Vec<_> = std::iter::once(row(["FROM A CHANNEL", "NEWEST"])).chain(rows).collect();
+        ui.print(format_args!("\n{}", table(&rows)));
+    }
     ui.notes(&refreshed.notes);
     Ok(Exit::Done)
 }

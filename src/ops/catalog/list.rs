@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::vendored;
 use crate::catalog::{Catalog, Service};
 use crate::change::Draft;
 use crate::error::{Error, Result};
@@ -25,7 +26,7 @@ pub struct Entry {
     /// Where most of its objects are, unless its configuration moves them.
     pub namespace: Option<String>,
     pub after: Vec<String>,
-    /// The newest stable release, unless the catalog knows none.
+    /// The newest stable release, unless the catalog knows none. For a channel, what `refresh` found.
     pub newest: Option<Version>,
     pub installed: Vec<Installation>,
 }
@@ -50,6 +51,9 @@ pub fn list(repo: &Repo, catalog: &Catalog) -> Result<Vec<Entry>> {
         let own = services.0.get(name).filter(|_| !is_offered);
         let (origin, location) = own.and_then(|it| it.origin()).unzip();
         let repository = own.and_then(|it| it.repo.as_ref()).map(|url| format!(" in {url}")).unwrap_or_default();
+        let refreshed = own.and_then(|it| vendored::offered(repo.root(), name, it.channel.as_ref()?));
+        // An update may have gone further since.
+        let refreshed = refreshed.and_then(|it| Some(it).max(Version::parse(records.get(name)?.version.as_ref()?)));
         Entry {
             name: name.to_owned(),
             description: offer.map(|service| service.description.clone()).unwrap_or_default(),
@@ -57,7 +61,7 @@ pub fn list(repo: &Repo, catalog: &Catalog) -> Result<Vec<Entry>> {
             location: location.map(|location| format!("{location}{repository}")),
             namespace: offer.map_or_else(|| records.get(name)?.namespace.clone(), |it| it.namespace.clone()),
             after: services.after(name).to_vec(),
-            newest: offer.and_then(Service::latest).map(|release| release.version.clone()),
+            newest: offer.and_then(Service::latest).map(|release| release.version.clone()).or(refreshed),
             installed: Vec::new(),
         }
     };

@@ -18,7 +18,7 @@ pub use list::{Entry, Installation, list, show};
 pub use order::refuse_stranding;
 pub use remove::remove;
 pub use update::{Move, UpdateOptions, Updated, update};
-pub use vendored::{Vendoring, refill, retire};
+pub use vendored::{Vendoring, refill, refresh_channels, retire};
 
 use crate::catalog::{Catalog, Release, Service};
 use crate::error::{Error, Result};

@@ -64,7 +64,7 @@ fn an_older_index_takes_nothing_away() {
     let before = cache(&project);
 
     let older = index(&[("nginx", &["v1.3.1-kbst.1", "v0.22.0-kbst.0"]), ("etcd", &["v0.9.4-kbst.2"])]);
-    assert_eq!(refresh_from_file(&project, &older).ok().stdout, "No new releases.\n");
+    assert_eq!(refresh_from_file(&project, &older).ok().stdout, "No new releases in the index.\n");
 
     assert_eq!(cache(&project), before);
     assert_eq!(newest(&project, "nginx"), "1.11.0-kbst.0");
