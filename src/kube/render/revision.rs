@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::Path;
 
 use super::scratch::Scratch;
 use super::tree::{self, Entry};
@@ -30,7 +29,7 @@ impl Revision {
             Error::new(format!("cannot find the revision {revision}: {}", error.message()))
                 .help("give --base a commit, branch or tag; in a shallow clone, fetch it first")
         })?;
-        let prefix = paths::relative(Path::new(""), &prefix).unwrap_or_default();
+        let prefix = prefix.to_string_lossy().into_owned();
 
         let mut entries = tree::list(&repository, &top, &prefix)?;
         let reaches_out = |entry: &Entry| {
