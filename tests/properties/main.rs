@@ -6,6 +6,7 @@ mod style;
 
 mod constraint;
 mod edit;
+mod fuzz;
 mod inheritance;
 mod literal;
 mod splice;
