@@ -71,7 +71,8 @@ fn ask_environment(ui: &Ui, stack: &Stack) -> Result<String> {
         let choice = if names.is_empty() { "NAME".to_owned() } else { names.join(" or --env ") };
         return Err(Error::new("the environment is missing").help(format!("add --env {choice}")));
     }
-    let chosen = dialoguer::Select::new().with_prompt("Environment").items(&names).interact().map_err(unanswered)?;
+    let menu = dialoguer::Select::new().with_prompt("Environment").items(&names);
+    let chosen = super::cursor::restoring(|| menu.interact()).map_err(unanswered)?;
     Ok(names.swap_remove(chosen))
 }
 

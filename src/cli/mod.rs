@@ -6,6 +6,7 @@ mod catalog;
 mod check;
 mod completions;
 mod config;
+mod cursor;
 mod diff;
 pub mod edit;
 mod framework;

@@ -79,7 +79,8 @@ impl Ui {
         if !self.is_interactive() {
             return Ok(false);
         }
-        dialoguer::Confirm::new().with_prompt(question).default(false).interact().map_err(unanswered)
+        let prompt = dialoguer::Confirm::new().with_prompt(question).default(false);
+        super::cursor::restoring(|| prompt.interact()).map_err(unanswered)
     }
 }
 
