@@ -11,3 +11,6 @@ pub const TREE_BYTES: u64 = 256 << 20;
 
 /// Levels of nesting, in an expression or a chain of references.
 pub const NESTING: usize = 64;
+
+/// Calls on all the ways by which one local module is reached.
+pub const CALLS: usize = 100_000;

@@ -45,6 +45,7 @@ impl Evaluator {
             }
             _ => {
                 let whole = self.whole(scope, expr);
+                self.cost += whole.as_text().map_or(0, |text| text.len() / 64);
                 keys.iter().try_fold(whole, |value, key| functions::index(value, key))
             }
         };

@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::evaluate::Evaluator;
 use super::{Data, Map, Member, Value, Written};
-use crate::limits;
 use crate::repo::{Directory, FileId, Loading, Located, ModuleCall, Repo};
 use crate::syntax::ast::{Block, Expr};
 
@@ -90,10 +89,7 @@ impl<'r> Scope<'r> {
         let mut scopes = Vec::new();
         callees.push(&directory.path);
         for call in repo.callers(directory) {
-            if !callees.contains(&&*call.directory.path)
-                && callees.len() < limits::NESTING
-                && scopes.len() < limits::FILES
-            {
+            if !callees.contains(&&*call.directory.path) {
                 let outer = Self::all_below(repo, call.directory, callees);
                 scopes.extend(outer.into_iter().map(|outer| scope(Inputs::Call(Arc::new((outer, call))))));
             }

@@ -7,10 +7,14 @@ use serde_json::Value as Json;
 use sha2::{Digest as _, Sha256};
 
 use super::yamlencode::yamlencode;
+use crate::limits;
 
-/// The result, unless the function, or this use of it, is not one that is known here.
+/// The result, unless the function, or this use of it, is not one that is known here, or the
+/// result is larger than a file may be.
 pub fn call(name: &str, arguments: &[Json]) -> Option<String> {
-    Some(match (name, arguments) {
+    // What repeats a text is measured first: it can square the size in one step.
+    let fits = |times: usize, length: usize| (times.saturating_mul(length) as u64 <= limits::FILE_BYTES).then_some(());
+    let result = match (name, arguments) {
         ("tostring", [value]) => text(value)?.into_owned(),
         ("lower", [value]) => text(value)?.to_lowercase(),
         ("upper", [value]) => text(value)?.to_uppercase(),
@@ -25,14 +29,19 @@ pub fn call(name: &str, arguments: &[Json]) -> Option<String> {
             value.strip_suffix(&*text(suffix)?).unwrap_or(&value).to_owned()
         }
         ("join", [separator, list]) => {
-            list.as_array()?.iter().map(text).collect::<Option<Vec<_>>>()?.join(&*text(separator)?)
+            let (separator, items) = (text(separator)?, list.as_array()?);
+            fits(items.len(), separator.len())?;
+            items.iter().map(text).collect::<Option<Vec<_>>>()?.join(&*separator)
         }
         ("replace", [value, from, to]) => {
             let is_pattern = |from: &str| from.len() > 1 && from.starts_with('/') && from.ends_with('/');
-            text(value)?.replace(&*text(from).filter(|from| !is_pattern(from))?, &text(to)?)
+            let (value, from, to) = (text(value)?, text(from).filter(|from| !is_pattern(from))?, text(to)?);
+            fits(value.matches(&*from).count(), to.len())?;
+            value.replace(&*from, &to)
         }
         ("indent", [width, value]) => {
             let width: u8 = text(width)?.parse().ok()?;
+            fits(text(value)?.lines().count(), width.into())?;
             text(value)?.replace('\n', &format!("\n{}", " ".repeat(width.into())))
         }
         ("format", [pattern, values @ ..]) => format(&text(pattern)?, values)?,
@@ -42,7 +51,8 @@ pub fn call(name: &str, arguments: &[Json]) -> Option<String> {
         ("base64decode", [value]) => String::from_utf8(BASE64_STANDARD.decode(&*text(value)?).ok()?).ok()?,
         ("sha256", [value]) => hex::encode(Sha256::digest(&*text(value)?)),
         _ => return None,
-    })
+    };
+    fits(1, result.len()).map(|()| result)
 }
 
 fn text(value: &Json) -> Option<Cow<'_, str>> {

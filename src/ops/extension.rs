@@ -107,7 +107,7 @@ pub fn add(draft: &mut Draft, name: &str, clusters: &[String]) -> Result<Vec<Not
         |cluster: &&&Module| existing.as_ref().is_none_or(|it| it.outputs_of(repo, cluster.name()).is_none());
     for cluster in clusters.iter().filter(is_missing) {
         let local = format!("{name}_{}", cluster.name());
-        if cluster.call.is_repeated() || !literal::is_identifier(&local) || locals.get(1) == Some(&local) {
+        if cluster.call.is_repeated() || locals.get(1) == Some(&local) {
             return Err(Error::new(format!("the outputs of {} cannot be given the name {local}", cluster.name()))
                 .at(cluster.call.place())
                 .help("name clusters without count or for_each with --cluster-name"));

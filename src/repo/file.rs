@@ -63,7 +63,7 @@ impl File {
             FileKind::Configuration(dialect) | FileKind::Variables(dialect) => dialect,
             FileKind::Other => Dialect::Text,
         };
-        match Document::parse(dialect, text) {
+        match Document::parse(dialect, text).and_then(Document::with_valid_names) {
             Ok(document) => Ok(Self {
                 id,
                 path,
@@ -138,6 +138,19 @@ impl<'r, T> Located<'r, T> {
 
 /// Reads the file at `path` from `root`, within the size limit.
 pub fn read_bytes(root: &Path, path: &str) -> Result<Vec<u8>> {
+    require_file(root, path)?;
+    read_limited(root, path)
+}
+
+/// Opening a pipe would wait for a writer.
+fn require_file(root: &Path, path: &str) -> Result<()> {
+    if root.join(path).metadata().is_ok_and(|found| !found.is_file()) {
+        return Err(Error::new(format!("cannot read {path}: it is not a regular file")).help("move it away"));
+    }
+    Ok(())
+}
+
+fn read_limited(root: &Path, path: &str) -> Result<Vec<u8>> {
     // Room for a usual file and the read that finds its end, which saves asking for its size.
     let mut bytes = Vec::with_capacity(4096);
     std::fs::File::open(root.join(path))
@@ -152,6 +165,12 @@ pub fn read_bytes(root: &Path, path: &str) -> Result<Vec<u8>> {
 
 /// Like [`read_bytes`], for UTF-8 text.
 pub fn read_text(root: &Path, path: &str) -> Result<String> {
-    String::from_utf8(read_bytes(root, path)?)
+    require_file(root, path)?;
+    read_stream(root, path)
+}
+
+/// Like [`read_text`], for a path that is known to be a file, or that the person may have made a pipe.
+pub fn read_stream(root: &Path, path: &str) -> Result<String> {
+    String::from_utf8(read_limited(root, path)?)
         .map_err(|error| Error::new(format!("{path} is not UTF-8 text: {error}")).help("save the file as UTF-8"))
 }

@@ -2,6 +2,7 @@
 
 mod call;
 mod directory;
+mod fan_out;
 mod file;
 pub mod git;
 pub mod paths;
@@ -18,7 +19,7 @@ use indexmap::IndexMap;
 
 pub use call::{CallId, ModuleCall};
 pub use directory::{Directory, Loading};
-pub use file::{File, FileId, FileKind, Located, read_bytes, read_text};
+pub use file::{File, FileId, FileKind, Located, read_bytes, read_stream, read_text};
 pub use secrets::MASK;
 pub use watch::Snapshot;
 pub use yaml_secrets::{VALUES_FILE, secret_value};
@@ -53,17 +54,19 @@ impl Repo {
         let listing = walk::list(&root)?;
         let found: Vec<_> = listing.sources.iter().enumerate().collect();
         let files = parallel::try_map(&found, |(id, source)| {
-            let text = read_text(&root, &source.path)?;
+            let text = read_stream(&root, &source.path)?;
             let file = File::parse(FileId(*id), source.path.clone(), source.kind, text)
                 .map_err(|error| secrets::guard_excerpt(error, &root))?;
             Ok::<_, Error>(Some(Arc::new(File { link: source.link, ..file })))
         })?;
-        Ok(Self {
+        let repo = Self {
             files,
             directories: listing.directories.into_iter().map(Arc::new).collect(),
             other_paths: listing.other_paths.into(),
             ..Self::empty(&root)
-        })
+        };
+        fan_out::check(&repo)?;
+        Ok(repo)
     }
 
     /// A repository without files, at a root that need not exist yet.

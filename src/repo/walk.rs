@@ -34,7 +34,7 @@ pub fn list(root: &Path) -> Result<Listing> {
             let path = error.path().unwrap_or(root).to_owned();
             Error::io("list", path, error.into())
         })?;
-        if found.len() + other_paths.len() > limits::FILES {
+        if found.len() + other_paths.len() >= limits::FILES && !entry.file_type().is_dir() {
             let message = format!("{} holds more than the limit of {} files", root.display(), limits::FILES);
             return Err(Error::new(message).help("give --path the directory of the stack"));
         }

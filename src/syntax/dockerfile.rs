@@ -1,5 +1,6 @@
 //! Finds the images that a Dockerfile uses. Instructions that it does not know are passed over.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use super::image::Traced;
@@ -51,6 +52,9 @@ fn instructions(text: &str) -> Vec<Traced> {
     let mut instructions = Vec::new();
     let mut current = Traced::default();
     let mut lines = without_bom(text).lines();
+    // Where each line last stands, so that a `<<` that nothing closes costs no search.
+    let last_at: LazyCell<HashMap<&str, usize>, _> =
+        LazyCell::new(|| text.lines().map(|line| (line.trim_start_matches('\t'), span_of(text, line).start)).collect());
     while let Some(line) = lines.next() {
         if line.trim().is_empty() || line.trim_start().starts_with('#') {
             continue;
@@ -59,9 +63,9 @@ fn instructions(text: &str) -> Vec<Traced> {
         current.push(&Traced::new(text, span_of(text, continued.unwrap_or(line))));
         if continued.is_none() {
             for delimiter in heredoc_delimiters(&current.text) {
-                let mut ahead = lines.clone();
-                if ahead.any(|line| line.trim_start_matches('\t') == delimiter) {
-                    lines = ahead;
+                let next = lines.clone().next().map_or(text.len(), |line| span_of(text, line).start);
+                if (*last_at).get(delimiter).is_some_and(|at| *at >= next) {
+                    lines.find(|line| line.trim_start_matches('\t') == delimiter);
                 }
             }
             instructions.push(std::mem::take(&mut current));

@@ -1,7 +1,7 @@
 //! A file's text together with its tree, and the habits that new text must follow.
 
 use super::ast::Body;
-use super::{Span, hcl, json, layout};
+use super::{Span, hcl, json, layout, literal};
 
 /// How a file's text is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +38,26 @@ impl Document {
         match body {
             Ok(body) => Ok(Self { dialect, text, body }),
             Err(error) => Err((error, text)),
+        }
+    }
+
+    /// Refuses, as Terraform does, a module or a provider's alias whose name is no identifier. Both
+    /// end up in references and in the names of files.
+    pub fn with_valid_names(self) -> Result<Self, (SyntaxError, String)> {
+        let error = self.body.blocks.iter().find_map(|block| {
+            let (what, name) = match &*block.kind {
+                "module" => ("a module's name", block.label()),
+                "provider" => ("an alias", block.body.string("alias")?),
+                _ => return None,
+            };
+            (!literal::is_identifier(name)).then(|| SyntaxError {
+                message: format!("{what} has only letters, digits, `_` and `-`, and starts with a letter or `_`"),
+                offset: block.span.start,
+            })
+        });
+        match error {
+            Some(error) => Err((error, self.text)),
+            None => Ok(self),
         }
     }
 

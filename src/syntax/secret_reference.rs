@@ -3,10 +3,9 @@
 /// The first reference in `text`, with its `secret` prefix and closing `+` if it has them.
 pub fn find(text: &str) -> Option<&str> {
     text.match_indices("ref+").find_map(|(at, marker)| {
-        let (backend, path) = text[at + marker.len()..]
-            .split_once("://")
-            .filter(|(backend, _)| !backend.contains(['+', ':', ' ', '\n']))?;
-        let path = path.split(['+', ' ', '\n', '\r']).next()?.trim_end_matches(['"', '\'', ',']);
+        let rest = &text[at + marker.len()..];
+        let (backend, path) = rest.split_at(rest.find(['+', ':', ' ', '\n'])?);
+        let path = path.strip_prefix("://")?.split(['+', ' ', '\n', '\r']).next()?.trim_end_matches(['"', '\'', ',']);
         let start = text[..at].strip_suffix("secret").map_or(at, str::len);
         let end = at + marker.len() + backend.len() + "://".len() + path.len();
         (!path.is_empty()).then(|| &text[start..end + usize::from(text[end..].starts_with('+'))])

@@ -58,7 +58,7 @@ pub fn entries(root: &Path) -> Result<Vec<Entry>> {
         listing => listing.map_err(|error| Error::io("list", &directory, error))?,
     };
     let entries = listing.flatten().filter_map(|file| {
-        let path = file.path();
+        let path = Some(file.path()).filter(|path| path.is_file())?;
         let number = path.file_stem()?.to_str()?.strip_prefix("journal-")?.parse().ok()?;
         let state = State::ALL.into_iter().find(|state| path.extension().is_some_and(|it| it == state.extension()))?;
         Some(Entry { path, state, number })
@@ -105,7 +105,7 @@ impl Journal {
         let directory = state_directory(root)?;
         let path = directory.join("lock");
         let created =
-            File::create_new(&path).or_else(|error| if path.exists() { File::open(&path) } else { Err(error) });
+            File::create_new(&path).or_else(|error| if path.is_file() { File::open(&path) } else { Err(error) });
         let lock = created.map_err(|error| Error::io("open", &path, error))?;
         match lock.try_lock() {
             Ok(()) => Ok(Self { root: root.to_owned(), directory, is_new: false, _lock: lock }),

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
-use crate::repo::read_text;
+use crate::repo::read_stream;
 use crate::syntax::yaml;
 
 /// One of the three lists of named entries, by the key that holds an entry's settings.
@@ -27,7 +27,7 @@ pub struct Kubeconfig {
 impl Kubeconfig {
     pub fn read(path: &Path) -> Result<Self> {
         let origin = path.to_string_lossy();
-        Self::parse(&origin, &read_text(Path::new(""), &origin)?)
+        Self::parse(&origin, &read_stream(Path::new(""), &origin)?)
     }
 
     pub fn parse(origin: &str, text: &str) -> Result<Self> {

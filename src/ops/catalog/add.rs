@@ -12,9 +12,9 @@ use crate::error::{Error, Result, suggest};
 use crate::note::Note;
 use crate::repo::paths;
 use crate::stack::{Environments, Module, Stack};
+use crate::syntax::layout;
 use crate::syntax::template::Templates;
 use crate::syntax::version::Version;
-use crate::syntax::{layout, literal};
 
 #[derive(Default)]
 pub struct AddOptions {
@@ -150,11 +150,6 @@ fn check_variant(service: &Service, release: &Release, variant: &str) -> Result<
 
 fn free_label(cluster: &Module, suffix: &str) -> Result<String> {
     let label = format!("{}_{suffix}", cluster.name());
-    if !literal::is_identifier(&label) {
-        return Err(Error::new(format!("{:?} is not a valid module name", cluster.name()))
-            .at(cluster.call.place())
-            .help("use letters, digits, underscores and dashes"));
-    }
     match cluster.call.directory.call(cluster.call.repo, &label) {
         Some(other) => Err(Error::new(format!("another module is already called {label}"))
             .at(other.place())

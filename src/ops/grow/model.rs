@@ -10,7 +10,7 @@ use crate::repo::paths;
 use crate::scaffold::form::{self, Form, OLDEST_RELEASE};
 use crate::stack::facts::Keys;
 use crate::stack::{Environments, Identity, Module, Stack};
-use crate::syntax::{layout, literal};
+use crate::syntax::layout;
 use crate::upgrade::Release;
 
 pub struct Model<'s, 'r> {
@@ -48,12 +48,10 @@ impl<'s, 'r> Model<'s, 'r> {
     /// Refuses a cluster that a new module could not refer to.
     pub fn require_single(&self) -> Result<()> {
         let (name, call) = (self.cluster.name(), self.cluster.call);
-        if literal::is_identifier(name) && !call.is_repeated() {
+        if !call.is_repeated() {
             return Ok(());
         }
-        Err(Error::new(format!("{name} has count or for_each, or a name that cannot be referred to"))
-            .at(call.place())
-            .help("write the module by hand"))
+        Err(Error::new(format!("{name} has count or for_each")).at(call.place()).help("write the module by hand"))
     }
 
     /// Refuses a label that a module beside the cluster has.
