@@ -1,9 +1,11 @@
 //! Breaks a run of the binary at one of the writer's steps.
 
 use std::path::PathBuf;
-use std::process::{Child, Stdio};
+use std::process::{Child, ExitStatus, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
+
+use rustix::process::{Pid, Signal, kill_process};
 
 use crate::support::{Project, Run};
 
@@ -54,6 +56,13 @@ impl Paused {
     pub fn resume(mut self) -> Run {
         fs::remove_file(&self.marker).unwrap();
         self.child.take().unwrap().wait_with_output().unwrap().into()
+    }
+
+    /// Sends what Ctrl-C does.
+    pub fn interrupt(mut self) -> ExitStatus {
+        let mut child = self.child.take().unwrap();
+        kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+        child.wait().unwrap()
     }
 
     pub fn kill(self) {
