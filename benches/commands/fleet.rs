@@ -9,12 +9,6 @@ pub const RELEASE: &str = "v0.18.1-beta.0";
 /// Paths and texts.
 pub type Files = Vec<(String, String)>;
 
-/// One way to lay out a number of clusters.
-pub struct Shape {
-    pub name: &'static str,
-    pub files: fn(usize) -> Files,
-}
-
 /// `pinniped` is left out, so that it can be added.
 pub const SERVICES: [(&str, &str); 7] = [
     ("argo-cd", "2.6.7"),

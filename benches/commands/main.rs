@@ -2,65 +2,28 @@
 //!
 //! `cargo bench` runs everything. Arguments choose: `cargo bench -- upgrade 500 runs=21` names a
 //! job, a size and the number of runs, and the name of a shape works the same way. `render` needs
-//! kustomize on `PATH`.
+//! kustomize on `PATH`; any other peer takes part where it is there.
 
 mod catalog;
 mod fleet;
+mod jobs;
 mod measure;
+mod shapes;
 mod starters;
 
 use std::error::Error;
 use std::process::ExitCode;
 
-use self::fleet::{RELEASE, Shape};
+use self::fleet::RELEASE;
+use self::jobs::JOBS;
 use self::measure::Timing;
+use self::shapes::SHAPES;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const RUNS: usize = 9;
 
-const SIZES: &[usize] = &[1, 50, 500];
-
-const SHAPES: &[Shape] = &[Shape { name: "kbst-layout", files: fleet::one_file_a_module }];
-
-const JOBS: &[Job] = &[
-    Job { name: "new", writes: true, ours: NEW, peers: &[] },
-    Job { name: "list", writes: false, ours: "stackwright list", peers: &[] },
-    Job { name: "upgrade", writes: true, ours: "stackwright upgrade --accept gke-release-channel", peers: &[GREP_SED] },
-    Job { name: "catalog-add", writes: true, ours: "stackwright catalog add pinniped", peers: &[] },
-    Job { name: "add-env", writes: true, ours: "stackwright add env qa", peers: &[] },
-    Job { name: "render", writes: false, ours: "stackwright render --env ops", peers: &[KUSTOMIZE] },
-];
-
-const NEW: &str = "stackwright new eks shop --base-domain example.com --name-prefix shop --region eu-west-1";
-
-/// Moves the pins and nothing else: no patches, no checks, no journal and no sync.
-const GREP_SED: Peer =
-    Peer { name: "grep + sed", largest: usize::MAX, script: r#"grep -rlF "$FROM" . | xargs sed -i "s/$FROM/$TO/g""# };
-
-/// One build for each service of each cluster, from manifests that are unpacked already.
-const KUSTOMIZE: Peer = Peer {
-    name: "kustomize build",
-    largest: 50,
-    script: r#"for f in *_service_*.tf; do s=${f#*_service_}; kustomize build "$STACKWRIGHT_CATALOG/${s%.tf}/base" || exit; done"#,
-};
-
-/// Something that a person wants done to a repository.
-struct Job {
-    name: &'static str,
-    /// Checked after each run, so that a command which did nothing cannot look quick.
-    writes: bool,
-    ours: &'static str,
-    peers: &'static [Peer],
-}
-
-/// Another way to do a job: a bash script, in which `FROM` and `TO` are the two releases.
-struct Peer {
-    name: &'static str,
-    /// The most clusters at which the job is run, for a peer that would take too long with more.
-    largest: usize,
-    script: &'static str,
-}
+const SIZES: &[usize] = &[1, 50, 500, 5000];
 
 /// The words of the command line.
 struct Choice {
@@ -119,12 +82,11 @@ fn run() -> Result<()> {
     let chosen = choice.among(&names, |name| name);
     for job in JOBS.iter().filter(|job| chosen.contains(&&job.name)) {
         for shape in choice.among(SHAPES, |shape| shape.name) {
-            for clusters in
-                choice.sizes(SIZES).into_iter().filter(|size| job.peers.iter().all(|it| *size <= it.largest))
-            {
+            for clusters in choice.sizes(SIZES).into_iter().filter(|size| *size <= job.largest) {
                 let files = (shape.files)(clusters);
-                let timings = bench.compare(job, &files, choice.runs)?;
-                let tools = ["stackwright"].into_iter().chain(job.peers.iter().map(|peer| peer.name));
+                let peers: Vec<_> = job.peers.iter().filter(|peer| bench.has(peer.program)).collect();
+                let timings = bench.compare(job, &peers, &files, choice.runs)?;
+                let tools = ["stackwright"].into_iter().chain(peers.iter().map(|peer| peer.name));
                 for (index, (tool, timing)) in tools.zip(&timings).enumerate() {
                     let figures = figures(timing, (index > 0).then(|| &timings[0]));
                     println!("| {} | {} | {clusters} | {} | {tool} | {figures} |", job.name, shape.name, files.len());
@@ -133,7 +95,7 @@ fn run() -> Result<()> {
         }
     }
     for job in starters::JOBS.iter().filter(|job| chosen.contains(job)) {
-        let tools = starters::tools(&bench)?;
+        let tools = starters::tools(&bench);
         for size in choice.sizes(starters::SIZES) {
             let timings = starters::compare(&bench, job, &tools, size, choice.runs)?;
             for (index, (tool, timing)) in tools.iter().zip(&timings).enumerate() {

@@ -1,15 +1,17 @@
-//! Runs the contenders in turn, each time on a fresh copy that is already on the disk.
+//! Runs the contenders in turn, each time on the same files, which are already on the disk.
 
+use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
+use crate::Result;
 use crate::fleet::Files;
-use crate::{Job, Result};
+use crate::jobs::{Job, Peer};
 
 /// Milliseconds. CPU is user and system time, of child processes too.
 pub struct Timing {
@@ -40,14 +42,23 @@ impl Bench {
         Ok(bench)
     }
 
-    /// Our timing, then each peer's.
-    pub fn compare(&self, job: &Job, files: &Files, runs: usize) -> Result<Vec<Timing>> {
-        let lines: Vec<&str> = [job.ours].into_iter().chain(job.peers.iter().map(|peer| peer.script)).collect();
+    pub fn has(&self, program: &str) -> bool {
+        self.time(&format!("command -v {program}"), self.scratch.path()).is_ok()
+    }
+
+    /// Our timing, then each peer's, in a git work tree that holds `files`.
+    pub fn compare(&self, job: &Job, peers: &[&Peer], files: &Files, runs: usize) -> Result<Vec<Timing>> {
+        let lines: Vec<&str> = [job.ours].into_iter().chain(peers.iter().map(|peer| peer.script)).collect();
+        let repository = self.copy(files)?;
+        let root = repository.path();
+        self.time("git init -q --template= && sync", root)?;
         in_turns(lines.len(), runs, |index| {
-            let (line, repository) = (lines[index], self.copy(files)?);
-            let sample = self.time(line, repository.path())?;
-            if differs(repository.path(), files) != job.writes {
-                return Err(format!("`{line}` changed {}", if job.writes { "nothing" } else { "files" }).into());
+            job.before.map(|before| self.time(before, root)).transpose()?;
+            let sample = self.time(lines[index], root)?;
+            if restore(root, files)? != job.writes {
+                return Err(
+                    format!("`{}` changed {}", lines[index], if job.writes { "nothing" } else { "files" }).into()
+                );
             }
             Ok(sample)
         })
@@ -107,10 +118,34 @@ pub fn in_turns(contenders: usize, runs: usize, sample: impl Fn(usize) -> Result
     Ok(samples.iter().map(|samples| summary(samples)).collect())
 }
 
-fn differs(root: &Path, files: &Files) -> bool {
-    let found = WalkDir::new(root).into_iter().flatten().filter(|entry| entry.file_type().is_file()).count();
-    found != files.len()
-        || files.iter().any(|(path, text)| !fs::read(root.join(path)).is_ok_and(|it| it == text.as_bytes()))
+/// Puts `root` back to `files`, on the disk, and says whether it differed.
+fn restore(root: &Path, files: &Files) -> Result<bool> {
+    let mut differed = false;
+    let known: HashSet<&str> = files.iter().filter_map(|(path, _)| path.split('/').next()).chain([".git"]).collect();
+    let expected: HashSet<PathBuf> = files.iter().map(|(path, _)| root.join(path)).collect();
+    let mut entries = WalkDir::new(root).min_depth(1).into_iter();
+    while let Some(entry) = entries.next() {
+        let (entry, mut is_extra) = (entry?, false);
+        if entry.file_type().is_file() && !expected.contains(entry.path()) {
+            is_extra = true;
+            fs::remove_file(entry.path())?;
+        } else if entry.file_name() == ".git" {
+            entries.skip_current_dir();
+        } else if entry.depth() == 1 && !known.contains(&*entry.file_name().to_string_lossy()) {
+            is_extra = entry.file_name() != ".stackwright";
+            entries.skip_current_dir();
+            fs::remove_dir_all(entry.path())?;
+        }
+        differed |= is_extra;
+    }
+    for (path, text) in
+        files.iter().filter(|(path, text)| !fs::read(root.join(path)).is_ok_and(|it| it == text.as_bytes()))
+    {
+        differed = true;
+        fs::write(root.join(path), text)?;
+    }
+    rustix::fs::sync();
+    Ok(differed)
 }
 
 fn summary(samples: &[[f64; 2]]) -> Timing {

@@ -41,9 +41,8 @@ const COPIER: Tool = Tool {
 };
 
 /// Copier takes part where it is on `PATH`.
-pub fn tools(bench: &Bench) -> Result<Vec<Tool>> {
-    let has_copier = bench.time("command -v copier", bench.copy(&Files::new())?.path()).is_ok();
-    Ok([OURS].into_iter().chain(has_copier.then_some(COPIER)).collect())
+pub fn tools(bench: &Bench) -> Vec<Tool> {
+    [OURS].into_iter().chain(bench.has("copier").then_some(COPIER)).collect()
 }
 
 pub fn compare(bench: &Bench, job: &str, tools: &[Tool], size: usize, runs: usize) -> Result<Vec<Timing>> {
