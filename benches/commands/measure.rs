@@ -24,6 +24,8 @@ pub struct Timing {
 pub struct Bench {
     /// Under `target/`, since the system's temporary directory may be in memory.
     scratch: TempDir,
+    /// `STACKWRIGHT`, to time an installed binary, or else the one that was just built.
+    binary: String,
     from: &'static str,
     to: String,
 }
@@ -33,7 +35,8 @@ impl Bench {
         let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
         fs::write(scratch.path().join(".gitconfig"), "[user]\nname = Bench\nemail = bench@example.com\n")?;
         crate::catalog::write(&scratch.path().join("catalog"))?;
-        let mut bench = Self { scratch, from, to: String::new() };
+        let binary = std::env::var("STACKWRIGHT").unwrap_or(env!("CARGO_BIN_EXE_stackwright").to_owned());
+        let mut bench = Self { scratch, binary, from, to: String::new() };
 
         let repository = bench.copy(&crate::fleet::one_file_a_module(1))?;
         let listing = bench.command("stackwright list --json", repository.path())?.output()?;
@@ -92,7 +95,7 @@ impl Bench {
 
     fn command(&self, line: &str, directory: &Path) -> Result<Command> {
         let (program, arguments) = match line.strip_prefix("stackwright ") {
-            Some(arguments) => (env!("CARGO_BIN_EXE_stackwright"), shell_words::split(arguments)?),
+            Some(arguments) => (self.binary.as_str(), shell_words::split(arguments)?),
             None => ("bash", ["-o", "pipefail", "-c", line].map(String::from).to_vec()),
         };
         let mut command = Command::new(program);
