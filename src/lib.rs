@@ -34,3 +34,4 @@ pub mod error;
 pub mod limits;
 pub mod note;
 pub mod parallel;
+pub mod system;

@@ -1,7 +1,6 @@
 //! Gets a cluster's kubeconfig from its cloud's own command line tool.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt as _;
+use std::fs;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -10,6 +9,7 @@ use super::{Access, Kubeconfig, Target, pick};
 use crate::download::{Invocation, Program};
 use crate::error::{Error, Result};
 use crate::stack::Cloud;
+use crate::system;
 
 const AWS: Program = Program { name: "aws", install: "https://aws.amazon.com/cli/" };
 const GCLOUD: Program = Program { name: "gcloud", install: "https://cloud.google.com/sdk/docs/install" };
@@ -21,7 +21,7 @@ const USE_FROM: &str = "get the kubeconfig yourself, and pass it with --from FIL
 
 /// Asks the cloud of `target`. The tool never sees the user's own kubeconfig.
 pub fn fetch(target: &Target) -> Result<Access> {
-    let scratch = tempfile::Builder::new().permissions(Permissions::from_mode(0o700)).tempdir();
+    let scratch = system::private_temporary_directory();
     let scratch = scratch.map_err(|error| Error::io("write to", std::env::temp_dir(), error))?;
     let request = Request { target, file: &scratch.path().join("kubeconfig") };
     let text = match target.identity.cloud {

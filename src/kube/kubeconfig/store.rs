@@ -1,8 +1,6 @@
 //! The kubeconfig files of the user: planned in memory, then replaced whole, with mode 0600.
 
-use std::fs::{self, DirBuilder};
 use std::io::{self, Write as _};
-use std::os::unix::fs::{DirBuilderExt as _, PermissionsExt as _};
 use std::path::{self, Path, PathBuf};
 
 use indexmap::IndexMap;
@@ -13,6 +11,7 @@ use super::Access;
 use super::document::{CONTEXT, Kubeconfig};
 use crate::error::{Error, Result};
 use crate::repo::git::Checkout;
+use crate::system;
 
 pub struct Store {
     /// The repository, or the git work tree around it. No credentials go there.
@@ -133,8 +132,7 @@ impl Store {
     }
 
     fn changed(&self) -> impl Iterator<Item = (&PathBuf, &File)> {
-        let is_private = |path: &Path| fs::metadata(path).is_ok_and(|it| it.permissions().mode() & 0o777 == 0o600);
-        let is_settled = move |path: &Path, file: &File| file.before.as_ref() == Some(&file.now) && is_private(path);
+        let is_settled = |path: &Path, file: &File| file.before.as_ref() == Some(&file.now) && system::is_private(path);
         self.files.iter().filter(move |(path, file)| file.is_used && !is_settled(path, file))
     }
 
@@ -173,7 +171,7 @@ impl Store {
 /// A temporary file is created with mode 0600.
 fn stage(path: &Path, text: &str) -> io::Result<tempfile::TempPath> {
     let directory = path.parent().unwrap_or(path);
-    DirBuilder::new().recursive(true).mode(0o700).create(directory)?;
+    system::create_private_directories(directory)?;
     let mut file = NamedTempFile::new_in(directory)?;
     file.write_all(text.as_bytes())?;
     file.as_file().sync_all()?;

@@ -1,7 +1,6 @@
 //! A stack as it was at a git revision, in a temporary directory.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 
 use super::scratch::Scratch;
 use super::tree::{self, Entry};
@@ -9,6 +8,7 @@ use crate::download::archive::Unpacker;
 use crate::error::{Error, Result};
 use crate::repo::git::Checkout;
 use crate::repo::{self, Repo, paths};
+use crate::system;
 
 /// No Kubernetes object is larger, so an ignored file above this is not an input.
 const LARGEST_IGNORED: u64 = 1 << 20;
@@ -57,9 +57,7 @@ impl Revision {
         }
         // Last, so that nothing is written through one.
         for entry in entries.iter().filter(|entry| entry.is_link) {
-            let path = files.path().join(&entry.path);
-            let linked =
-                fs::read_to_string(&path).and_then(|to| fs::remove_file(&path).and_then(|()| symlink(to, &path)));
+            let linked = system::turn_into_link(&files.path().join(&entry.path));
             linked.map_err(|error| Error::io("link", &entry.path, error))?;
         }
         Ok(Self { repo: Repo::open(&root)?.ignoring_like(current), _files: files })

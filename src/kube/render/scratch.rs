@@ -1,33 +1,31 @@
-//! A private temporary directory that does not outlive the run, however that ends.
+//! A private temporary directory that does not outlive the run: on Unix, however that ends.
 
-use std::os::unix::fs::PermissionsExt as _;
-use std::os::unix::process::CommandExt as _;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::{fs, io};
+
+use tempfile::TempDir;
 
 use crate::error::{Error, Result};
-
-/// Waits for the end of its input, which also comes when this process is killed.
-const JANITOR: &str = r#"read -r _; command -p rm -rf -- "$0""#;
+use crate::system;
 
 pub struct Scratch {
     path: PathBuf,
-    janitor: Child,
+    _directory: TempDir,
+    #[cfg(unix)]
+    _janitor: janitor::Janitor,
 }
 
 impl Scratch {
     pub fn new() -> Result<Self> {
         let create = || -> io::Result<Self> {
-            let private = fs::Permissions::from_mode(0o700);
-            let directory = tempfile::Builder::new().prefix("stackwright-").permissions(private).tempdir()?;
+            let directory = system::private_temporary_directory()?;
             let path = directory.path().canonicalize()?;
-            let mut command = Command::new("/bin/sh");
-            command.args(["-c", JANITOR]).arg(&path).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-            // In a group of its own, Ctrl-C does not reach it.
-            let janitor = command.process_group(0).spawn()?;
-            drop(directory.keep());
-            Ok(Self { path, janitor })
+            Ok(Self {
+                #[cfg(unix)]
+                _janitor: janitor::Janitor::of(&path)?,
+                _directory: directory,
+                path,
+            })
         };
         create().map_err(|error| Error::io("create a directory in", std::env::temp_dir(), error))
     }
@@ -37,9 +35,31 @@ impl Scratch {
     }
 }
 
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        // Waiting closes its input first.
-        let _ = self.janitor.wait();
+#[cfg(unix)]
+mod janitor {
+    use std::os::unix::process::CommandExt as _;
+    use std::process::{Child, Command, Stdio};
+
+    use super::*;
+
+    /// Waits for the end of its input, which also comes when this process is killed.
+    const SCRIPT: &str = r#"read -r _; command -p rm -rf -- "$0""#;
+
+    pub struct Janitor(Child);
+
+    impl Janitor {
+        pub fn of(path: &Path) -> io::Result<Self> {
+            let mut command = Command::new("/bin/sh");
+            command.args(["-c", SCRIPT]).arg(path).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+            // In a group of its own, Ctrl-C does not reach it.
+            command.process_group(0).spawn().map(Self)
+        }
+    }
+
+    impl Drop for Janitor {
+        fn drop(&mut self) {
+            // Waiting closes its input first.
+            let _ = self.0.wait();
+        }
     }
 }
