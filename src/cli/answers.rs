@@ -6,6 +6,7 @@ use super::output::{self, Ui};
 use crate::error::{Error, Result};
 use crate::scaffold::answer::Answer;
 use crate::scaffold::question::{Question, Respondent};
+use crate::stack::names;
 
 /// `given`, and the `KEY=VALUE` of each `--set`.
 pub fn with_set(mut given: IndexMap<String, String>, pairs: &[String]) -> Result<IndexMap<String, String>> {
@@ -27,18 +28,30 @@ pub struct Person {
     reviews_defaults: bool,
     /// Whether a question had to go without an answer.
     pub was_missed: bool,
+    /// Whether the questions are the embedded starters', whose names can be checked as they are typed.
+    pub checks_names: bool,
 }
 
 impl Person {
     pub fn new(ui: &Ui, flags: Vec<&'static str>, reviews_defaults: bool) -> Self {
-        Self { is_present: ui.is_interactive(), flags, reviews_defaults, was_missed: false }
+        Self { is_present: ui.is_interactive(), flags, reviews_defaults, was_missed: false, checks_names: false }
+    }
+
+    /// A mistake that is found only after the last question costs every answer.
+    fn check(&self, question: &Question, text: &str) -> Result<()> {
+        let answer = question.parse(text)?;
+        match question.name.as_str() {
+            "base_domain" if self.checks_names => names::check_domain(text),
+            "name_prefix" if self.checks_names => names::check_name("name prefix", text),
+            "environment_names" if self.checks_names => names::check_environments(&answer.items()),
+            _ => Ok(()),
+        }
     }
 }
 
 impl Respondent for Person {
     fn ask(&mut self, question: &Question, default: Option<Answer>) -> Result<Answer> {
         let prompt = question.prompt.as_deref().unwrap_or(&question.name);
-        let check = |text: &String| question.parse(text).map(drop);
         let typed = match default {
             Some(default) if !self.is_present || !self.reviews_defaults => return Ok(default),
             None if !self.is_present => {
@@ -60,7 +73,7 @@ impl Respondent for Person {
                 if let Some(default) = default {
                     input = input.default(default.to_string());
                 }
-                input.validate_with(check).interact_text()
+                input.validate_with(|text: &String| self.check(question, text).map_err(output::retry)).interact_text()
             }
         };
         question.parse(&typed.map_err(output::unanswered)?)

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::Exit;
 use super::edit::{self, DryRun, Session};
-use super::output::{BOLD, Ui, paragraph, unanswered};
+use super::output::{BOLD, Ui, paragraph, retry, unanswered};
 use super::table::table;
 use super::vendoring::VendorFlags;
 use crate::catalog::{self, Catalog, DEFAULT_INDEX, Release, Service, Tool};
@@ -20,6 +20,8 @@ use crate::scaffold::settings;
 
 /// Add, update and remove the services that run on the clusters
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  stackwright catalog list\n  \
+    stackwright catalog add cert-manager")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
@@ -28,8 +30,10 @@ pub struct Args {
 #[derive(Subcommand)]
 enum Command {
     /// Show the services that are on offer and installed
+    #[command(after_help = "Example:\n  stackwright catalog list")]
     List,
     /// Show a service's releases and variants, and where it is installed
+    #[command(after_help = "Example:\n  stackwright catalog show nginx")]
     Show {
         /// The service
         name: String,
@@ -38,6 +42,7 @@ enum Command {
     Remove(Remove),
     Update(Update),
     /// Learn of newer releases from the catalog's index, and from the channels of this repository
+    #[command(after_help = "Example:\n  stackwright catalog refresh")]
     Refresh {
         /// The index to read
         #[arg(long, value_name = "URL|FILE", default_value = DEFAULT_INDEX)]
@@ -56,7 +61,7 @@ struct Clusters {
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  stackwright catalog add cert-manager\n  \
                         stackwright catalog add argo-cd --variant normal -c eks_gc0_eu-west-1\n  \
-                        stackwright catalog add gatekeeper --helm ./charts/gatekeeper --after cert-manager")]
+                        stackwright catalog add gatekeeper --helm ./gatekeeper --after cert-manager")]
 pub struct Add {
     /// The service; `catalog list` shows them. With another origin, a name of your choice
     name: Option<String>,
@@ -181,8 +186,13 @@ fn ask_for_service(ui: &Ui, catalog: &Catalog) -> Result<String> {
     }
     let services: Vec<&Service> = catalog.services().collect();
     let menu = table(&services.iter().map(|it| row([&it.name, &it.description])).collect::<Vec<_>>());
-    let chosen = dialoguer::Select::new().with_prompt("Service").items(menu.lines()).default(0).interact();
-    Ok(services[chosen.map_err(unanswered)?].name.clone())
+    ui.say(menu);
+    let names = || services.iter().map(|it| it.name.as_str());
+    let is_offered = |typed: &String| match names().any(|name| name == typed) {
+        true => Ok(()),
+        false => Err(retry(Error::unknown("service", typed, names()))),
+    };
+    dialoguer::Input::new().with_prompt("Service").validate_with(is_offered).interact_text().map_err(unanswered)
 }
 
 impl Remove {

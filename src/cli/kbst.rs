@@ -11,6 +11,10 @@ use crate::stack::Cloud;
 /// Like new, with kbst's arguments, into the directory kubestack-starter-CLOUD
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  stackwright init eks infra.example.com acme eu-west-1")]
+#[command(mut_subcommand("eks", |it| it.after_help("Example:\n  stackwright init eks example.com acme eu-west-1")))]
+#[command(mut_subcommand("gke", |it| it.after_help("Example:\n  stackwright init gke example.com acme europe-west1 acme-infra")))]
+#[command(mut_subcommand("aks", |it| it.after_help("Example:\n  stackwright init aks example.com acme westeurope acme-group")))]
+#[command(mut_subcommand("scaleway", |it| it.after_help("Example:\n  stackwright init scaleway example.com acme fr-par --release next")))]
 pub struct Init {
     #[command(subcommand)]
     cluster: Cluster<Domain>,
@@ -28,6 +32,7 @@ pub struct Init {
 #[derive(clap::Args)]
 struct Domain {
     /// The domain under which each cluster gets its DNS name
+    #[arg(value_name = "DOMAIN")]
     base_domain: String,
 }
 

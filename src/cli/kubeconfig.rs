@@ -13,7 +13,7 @@ use crate::stack::Stack;
 /// Write a kubeconfig for each cluster, with names that never collide
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  stackwright kubeconfig --env ops --merge\n  \
-    stackwright kubeconfig eks_shop_eu-west-1 --env apps --from ~/Downloads/config")]
+    stackwright kubeconfig eks_shop_eu-west-1 --env apps --from downloaded.yaml")]
 pub struct Args {
     /// The cluster's module, as `list` shows it [default: every cluster]
     cluster: Option<String>,

@@ -16,6 +16,8 @@ use crate::repo::{self, Repo, Snapshot};
 
 /// Run the services on a throwaway cluster
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  stackwright local apply --env ops\n  \
+    stackwright local destroy")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
@@ -25,6 +27,7 @@ pub struct Args {
 enum Command {
     Apply(Apply),
     /// End the throwaway cluster, and delete all that is in it
+    #[command(after_help = "Example:\n  stackwright local destroy")]
     Destroy,
 }
 

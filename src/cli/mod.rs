@@ -14,6 +14,7 @@ mod kbst;
 mod kubeconfig;
 mod list;
 mod local;
+mod man;
 pub mod new;
 mod output;
 mod remove;
@@ -25,7 +26,7 @@ mod vendoring;
 
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory as _, Parser, Subcommand};
 
 use self::output::Ui;
 use crate::error::Result;
@@ -33,6 +34,9 @@ use crate::error::Result;
 /// Scaffolds a Terraform repository for Kubernetes clusters and keeps it upgradeable
 #[derive(Parser)]
 #[command(name = "stackwright", version, disable_version_flag = true, max_term_width = 100)]
+#[command(after_help = "Examples:\n  stackwright new kind playground\n  \
+    stackwright catalog add cert-manager\n  \
+    stackwright upgrade --dry-run")]
 struct Cli {
     /// The repository, or the stack's directory in it
     #[arg(short, long, global = true, default_value = ".", value_name = "DIR", display_order = 900)]
@@ -70,6 +74,7 @@ enum Command {
     Update(upgrade::Args),
     #[command(visible_alias = "completion")]
     Completions(completions::Args),
+    Man(man::Args),
     #[command(hide = true, alias = "repo")]
     Repository(kbst::Retired),
     #[command(hide = true)]
@@ -88,6 +93,11 @@ pub enum Exit {
     Error = 2,
     /// An upgrade stopped at a gate, after writing the releases before it.
     Gate = 3,
+}
+
+/// Every command and flag.
+pub fn command() -> clap::Command {
+    Cli::command()
 }
 
 /// Runs the command line of this process.
@@ -123,6 +133,7 @@ impl Command {
             Self::Init(args) => args.run(ui),
             Self::Update(args) => args.run_with_services(ui),
             Self::Completions(args) => args.run(ui),
+            Self::Man(args) => args.run(ui),
             Self::Repository(args) => args.repository(),
             Self::Manifest(args) => args.manifest(),
         }

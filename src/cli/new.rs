@@ -17,9 +17,11 @@ use crate::repo::Repo;
 use crate::scaffold::source::Source;
 
 const EXAMPLES: &str = "Examples:
-  stackwright new eks infra --base-domain infra.example.com --name-prefix acme --region eu-west-1
+  stackwright new eks infra --base-domain infra.example.com \\
+    --name-prefix acme --region eu-west-1
   stackwright new git@example.com:platform/starter.git shop --set team=shop
-  stackwright new kind playground --service nginx --service 'web --manifest web.yaml --after nginx'";
+  stackwright new kind playground --service nginx \\
+    --service 'web --manifest web.yaml --after nginx'";
 
 /// Scaffold a repository from a starter, and make its first commit
 ///
@@ -91,6 +93,7 @@ impl Args {
         let options = Options { starter, answers: self.answers.given()?, services };
         // Whoever passes answers as flags is content with the other defaults.
         let mut person = Person::new(ui, self.answers.named().map(|(name, _)| name).into(), options.answers.is_empty());
+        person.checks_names = options.starter.is_embedded();
         let mut session = Session::new(ui, Draft::new(Repo::empty(&root)), writer, unfinished);
         let Scaffolded { mut notes, withheld } = new::new(session.draft, &options, &mut person)?;
 

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal as _, Write as _};
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
@@ -79,9 +80,29 @@ impl Ui {
         if !self.is_interactive() {
             return Ok(false);
         }
-        let prompt = dialoguer::Confirm::new().with_prompt(question).default(false);
+        // It waits for Enter, so that no stray key consents.
+        let prompt = dialoguer::Confirm::new().with_prompt(question).default(false).wait_for_newline(true);
         super::cursor::restoring(|| prompt.interact()).map_err(unanswered)
     }
+}
+
+/// Why a prompt asks again.
+pub fn retry(error: Error) -> String {
+    format!("{error}{}", error.help.iter().map(|help| format!("; {help}")).collect::<String>())
+}
+
+/// The width of the terminal, if all output goes to one.
+pub static COLUMNS: LazyLock<Option<usize>> = LazyLock::new(|| {
+    let (_, columns) = dialoguer::console::Term::stdout().size_checked().filter(|_| io::stderr().is_terminal())?;
+    Some(columns.into())
+});
+
+/// Text is not wrapped to fewer columns than this.
+pub const NARROWEST: usize = 20;
+
+/// `text` wrapped for the terminal, where it starts `margin` columns in. A pipe gets it as it is.
+pub fn fit(text: &str, margin: usize) -> String {
+    COLUMNS.map_or_else(|| text.to_owned(), |columns| wrap(text, columns.saturating_sub(margin).max(NARROWEST), ""))
 }
 
 /// The error for a prompt that was broken off.
@@ -91,7 +112,7 @@ pub fn unanswered(error: dialoguer::Error) -> Error {
 
 /// A message in the manner of a compiler, with its excerpt and the next step.
 pub fn diagnostic(level: Level, id: Option<&str>, message: &str, place: Option<&Place>, help: Option<&str>) -> String {
-    let title = level.primary_title(message);
+    let title = level.primary_title(fit(message, "warning[]: ".len() + id.map_or(0, str::len)));
     let mut group = Group::with_title(match id {
         Some(id) => title.id(id),
         None => title,
@@ -105,17 +126,22 @@ pub fn diagnostic(level: Level, id: Option<&str>, message: &str, place: Option<&
             None => group.element(Origin::path(file).line(*line)),
         };
     }
-    Renderer::styled().render(&[group.elements(help.map(|help| Level::HELP.message(help)))])
+    let help = help.map(|help| Level::HELP.message(fit(help, "1000 = help: ".len())));
+    Renderer::styled().render(&[group.elements(help)])
 }
 
-/// `text` indented and wrapped for 80 columns. Lines that are indented already are commands, and
-/// stay whole.
+/// `text` indented and wrapped for 80 columns.
 pub fn paragraph(text: &str) -> String {
-    let options = textwrap::Options::new(80).initial_indent("  ").subsequent_indent("  ").break_words(false);
+    wrap(text, 80, "  ")
+}
+
+/// Lines that are indented already are commands, and stay whole.
+fn wrap(text: &str, width: usize, indent: &str) -> String {
+    let options = textwrap::Options::new(width).initial_indent(indent).subsequent_indent(indent).break_words(false);
     let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
     let lines = text
         .lines()
-        .map(|line| if line.starts_with(' ') { format!("  {line}") } else { textwrap::fill(line, &options) });
+        .map(|line| if line.starts_with(' ') { format!("{indent}{line}") } else { textwrap::fill(line, &options) });
     lines.collect::<Vec<_>>().join("\n")
 }
 

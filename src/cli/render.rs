@@ -17,7 +17,7 @@ use crate::repo::{self, Repo, paths};
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  stackwright render --env ops\n  stackwright render --env apps --out rendered/apps\n  \
-                        stackwright render --env ops -c kind_dev --resolve-secrets | kubectl apply --server-side -f -"
+                        stackwright render --env ops -c kind_dev --resolve-secrets \\\n    | kubectl apply --server-side -f -"
 )]
 pub struct Args {
     #[command(flatten)]

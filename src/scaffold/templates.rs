@@ -45,12 +45,13 @@ type Setting = (Vec<String>, String);
 /// form that the release takes.
 fn settings(lines: &str, target: Target) -> Result<String> {
     let Some(table) = target.table()? else { return Ok(lines.to_owned()) };
-    let document = Document::parse(Dialect::Hcl, lines.to_owned()).map_err(|(error, _)| Error::new(error.message))?;
+    let faulty = |message: String| Error::new(message).help("correct the template, or the answer that it writes there");
+    let document = Document::parse(Dialect::Hcl, lines.to_owned()).map_err(|(error, _)| faulty(error.message))?;
     let converted = |entry: &Entry| -> Result<Setting> {
         let name = entry.name().unwrap_or_default();
-        let (_, key) = table.key(name).ok_or_else(|| Error::new(format!("{} has no key {name}", table.module)))?;
+        let (_, key) = table.key(name).ok_or_else(|| faulty(format!("{} has no key {name}", table.module)))?;
         let expression = match entry.value.as_str() {
-            Some(text) => literal::value(&key.convert_text(text).map_err(|why| Error::new(format!("{name} {why}")))?),
+            Some(text) => literal::value(&key.convert_text(text).map_err(|why| faulty(format!("{name} {why}")))?),
             None => document.source(&entry.value.span).to_owned(),
         };
         Ok((table.path(name), expression))

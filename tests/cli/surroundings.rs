@@ -25,7 +25,7 @@ fn a_closed_pipe_ends_no_command_early_or_loudly() {
 }
 
 /// The two ends of a terminal: the person's, and the program's.
-fn terminal() -> (File, File) {
+pub fn terminal() -> (File, File) {
     let (mut person, mut program) = (0, 0);
     // SAFETY: `openpty` fills in two descriptors that nothing else owns, and takes null for the rest.
     unsafe {

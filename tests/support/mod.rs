@@ -4,6 +4,7 @@ pub mod clouds;
 pub mod example;
 pub mod grown;
 pub mod local;
+pub mod manual;
 pub mod rendering;
 pub mod samples;
 pub mod server;
@@ -101,6 +102,16 @@ impl Project {
     pub fn command(&self, line: &str) -> Command {
         let mut command = self.program(env!("CARGO_BIN_EXE_stackwright"));
         command.args(shell_words::split(line).unwrap());
+        command
+    }
+
+    /// A bash script that ends at its first failure, with the binary and `bin` beside the project on its `PATH`.
+    pub fn shell(&self, script: &str) -> Command {
+        let ours = [Path::new(env!("CARGO_BIN_EXE_stackwright")).parent().unwrap().to_owned(), self.outside("bin")];
+        let inherited = std::env::var_os("PATH").unwrap();
+        let path = std::env::join_paths(ours.into_iter().chain(std::env::split_paths(&inherited))).unwrap();
+        let mut command = self.program("bash");
+        command.args(["-e", "-c", script]).env("PATH", path);
         command
     }
 

@@ -7,6 +7,7 @@ mod extension;
 mod format;
 mod kubeconfig;
 mod local;
+mod recipe;
 mod render;
 mod starters;
 

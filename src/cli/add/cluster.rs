@@ -15,6 +15,10 @@ use crate::stack::names::NewCluster;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  stackwright add cluster gke acme europe-west1 acme-infra\n  \
                         stackwright add cluster eks acme us-east-2 --like eks_acme_eu-west-1")]
+#[command(mut_subcommand("eks", |it| it.after_help("Example:\n  stackwright add cluster eks acme eu-west-1")))]
+#[command(mut_subcommand("gke", |it| it.after_help("Example:\n  stackwright add cluster gke acme europe-west1 acme-infra")))]
+#[command(mut_subcommand("aks", |it| it.after_help("Example:\n  stackwright add cluster aks acme westeurope acme-group")))]
+#[command(mut_subcommand("scaleway", |it| it.after_help("Example:\n  stackwright add cluster scaleway acme fr-par")))]
 pub struct Args {
     #[command(subcommand)]
     cluster: Cluster<Nothing>,
@@ -47,6 +51,7 @@ pub enum Cluster<F: clap::Args> {
         #[command(flatten)]
         name: Name<F>,
         /// The Google Cloud project
+        #[arg(value_name = "PROJECT")]
         project_id: String,
         #[command(flatten)]
         nodes: nodes::Gke,
@@ -56,6 +61,7 @@ pub enum Cluster<F: clap::Args> {
         #[command(flatten)]
         name: Name<F>,
         /// An existing resource group in that region
+        #[arg(value_name = "GROUP")]
         resource_group: String,
         #[command(flatten)]
         nodes: nodes::Aks,
@@ -66,6 +72,7 @@ pub enum Cluster<F: clap::Args> {
         #[command(flatten)]
         name: Name<F>,
         /// The Scaleway project [default: that of the credentials]
+        #[arg(value_name = "PROJECT")]
         project_id: Option<String>,
         #[command(flatten)]
         nodes: nodes::Scaleway,
@@ -77,6 +84,7 @@ pub struct Name<F: clap::Args> {
     #[command(flatten)]
     first: F,
     /// The start of the cluster's name, such as your team
+    #[arg(value_name = "PREFIX")]
     name_prefix: String,
     /// The cloud's region
     region: String,

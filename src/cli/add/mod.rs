@@ -14,6 +14,8 @@ use crate::error::Result;
 
 /// Add a cluster, a node pool or another part to the stack
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  stackwright add cluster eks acme us-east-2\n  \
+    stackwright add env staging")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,

@@ -24,6 +24,7 @@ pub struct Args {
 #[derive(Subcommand)]
 enum Pool {
     /// To an EKS cluster
+    #[command(after_help = "Example:\n  stackwright add node-pool eks eks_acme_eu-west-1 batch --eks-min 0")]
     Eks {
         #[command(flatten)]
         names: Names,
@@ -37,6 +38,7 @@ enum Pool {
         image_type: Option<String>,
     },
     /// To a GKE cluster
+    #[command(after_help = "Example:\n  stackwright add node-pool gke gke_acme_europe-west1 batch --gke-max 10")]
     Gke {
         #[command(flatten)]
         names: Names,
@@ -53,6 +55,7 @@ enum Pool {
         image_type: Option<String>,
     },
     /// To an AKS cluster
+    #[command(after_help = "Example:\n  stackwright add node-pool aks aks_acme_westeurope batch --aks-max 10")]
     Aks {
         #[command(flatten)]
         names: Names,
@@ -64,6 +67,7 @@ enum Pool {
     },
     /// To a Scaleway cluster
     #[command(visible_alias = "scw")]
+    #[command(after_help = "Example:\n  stackwright add node-pool scaleway scw_acme_fr-par batch")]
     Scaleway {
         #[command(flatten)]
         names: Names,

@@ -74,10 +74,12 @@ impl Args {
         let answers = answers::with_set(IndexMap::new(), &self.set)?;
         let options =
             Options { to: self.to, accept: self.accept, pins_only: self.pins_only, framework: self.framework, answers };
+        let mut asked = Vec::new();
         let mut ask = |gate: &Gate| {
             if !writes || !ui.is_interactive() {
                 return Ok(false);
             }
+            asked.push(gate.id.clone());
             ui.say(summary::gate(gate));
             ui.confirm(&format!("Accept {}?", gate.id))
         };
@@ -120,7 +122,13 @@ impl Args {
         }
         session.report(&plan, &notes, result);
         if !ui.json {
-            ui.say(summary::next_steps(&reports, writes && !plan.is_empty(), self.flags.dry_run, command.as_deref()));
+            ui.say(summary::next_steps(
+                &reports,
+                writes && !plan.is_empty(),
+                self.flags.dry_run,
+                &asked,
+                command.as_deref(),
+            ));
         }
 
         Ok(match (self.check, gates.is_empty()) {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write as _;
 
-use crate::cli::output::{BOLD, DIM, WARNING, paragraph};
+use crate::cli::output::{BOLD, DIM, WARNING, fit, paragraph};
 use crate::note::{abridged, counted};
 use crate::upgrade::{Gate, GateKind, Report};
 
@@ -21,7 +21,7 @@ pub fn changes(report: &Report, written: bool) -> String {
     };
     let verb = if written { "Upgraded" } else { "Would upgrade" };
     let short = if to == target { String::new() } else { format!(", short of {target}") };
-    let mut text = format!("{BOLD}{verb} {framework} from {from} to {to}{BOLD:#}{short}\n");
+    let mut text = fit(&format!("{BOLD}{verb} {framework} from {from} to {to}{BOLD:#}{short}"), 0) + "\n";
     if report.pins_moved > 0 {
         let _ = writeln!(text, "  Moved {}.", counted(report.pins_moved, "pin"));
     }
@@ -55,12 +55,19 @@ pub fn gate(gate: &Gate) -> String {
     text
 }
 
-/// The gates, all in full if `every_gate`, and the command that continues.
-pub fn next_steps(reports: &[Report], changed: bool, every_gate: bool, continuation: Option<&str>) -> String {
+/// The gates, all in full if `every_gate`, and the command that continues. Those that were
+/// `asked` are on the screen already.
+pub fn next_steps(
+    reports: &[Report],
+    changed: bool,
+    every_gate: bool,
+    asked: &[String],
+    continuation: Option<&str>,
+) -> String {
     let mut text = String::new();
     for report in reports {
         let (shown, later) = report.gates.split_at(if every_gate { report.gates.len() } else { report.blocking });
-        text.extend(shown.iter().map(|it| format!("\n{}", gate(it))));
+        text.extend(shown.iter().filter(|it| !asked.contains(&it.id)).map(|it| format!("\n{}", gate(it))));
         let scripts = report.open_steps().chain(shown).filter_map(|gate| Some((gate.script.as_ref()?, &gate.id)));
         for (script, id) in scripts.collect::<indexmap::IndexMap<_, _>>() {
             let _ = writeln!(text, "\n{BOLD}The script for {id}{BOLD:#} (also in --json and --report):\n\n{script}");

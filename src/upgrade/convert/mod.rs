@@ -52,7 +52,10 @@ pub fn apply(draft: &mut Draft, job: &Job) -> Result<Outcome> {
     for module in job.modules {
         tasks.extend(job.framework.table(&module.path)?.map(|table| (*module, table)));
     }
-    let missing = || Error::new(format!("patch {} converts, but the framework has no [inheritance]", job.patch.id));
+    let missing = || {
+        Error::new(format!("patch {} converts, but the framework has no [inheritance]", job.patch.id))
+            .help("add that table to framework.toml")
+    };
     let pins = Pins::of_modules(draft.repo(), job.framework);
     let rules = Rules {
         before: job.framework.inheritance.clone().ok_or_else(missing)?,
