@@ -88,7 +88,8 @@ impl Ui {
 
 /// Why a prompt asks again.
 pub fn retry(error: Error) -> String {
-    format!("{error}{}", error.help.iter().map(|help| format!("; {help}")).collect::<String>())
+    let help: String = error.help.iter().map(|help| format!("\n{help}")).collect();
+    fit(&format!("{error}{help}"), "error: ".len())
 }
 
 /// The width of the terminal, if all output goes to one.

@@ -6,7 +6,7 @@ use super::output::{COLUMNS, NARROWEST, fit};
 const BELOW: usize = 4;
 
 /// `rows` with each column as wide as its widest cell. A row without cells is a blank line. On a
-/// terminal, the last column wraps, below the others if they leave it no room.
+/// terminal, prose in the last column wraps, below the others if they leave it no room.
 pub fn table(rows: &[Vec<String>]) -> String {
     let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
     for row in rows {
@@ -15,8 +15,11 @@ pub fn table(rows: &[Vec<String>]) -> String {
         }
     }
     let margin: usize = widths.iter().rev().skip(1).map(|width| width + 2).sum();
-    let needed = margin + widths.last().map_or(0, |last| NARROWEST.min(*last));
-    let is_below = COLUMNS.is_some_and(|columns| needed > columns);
+    let is_prose = rows
+        .iter()
+        .filter_map(|row| row.get(widths.len().checked_sub(1)?))
+        .any(|it| it.len() > NARROWEST && it.contains(' '));
+    let is_below = is_prose && COLUMNS.is_some_and(|columns| margin + NARROWEST > columns);
     let margin = if is_below { BELOW } else { margin };
     let next_line = format!("\n{}", " ".repeat(margin));
     let mut text = String::new();
@@ -28,7 +31,11 @@ pub fn table(rows: &[Vec<String>]) -> String {
                 text.truncate(start + text[start..].trim_end().len());
                 text.push_str(&next_line);
             }
-            text.push_str(&if is_last { fit(cell, margin).replace('\n', &next_line) } else { cell.clone() });
+            text.push_str(&if is_last && is_prose {
+                fit(cell, margin).replace('\n', &next_line)
+            } else {
+                cell.clone()
+            });
             text.extend(std::iter::repeat_n(' ', width - cell.chars().count() + 2));
         }
         text.truncate(start + text[start..].trim_end().len());
