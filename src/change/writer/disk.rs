@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read as _, Seek as _, Write as _};
-use std::path::{Path, PathBuf};
-use std::thread;
+use std::path::Path;
 
 use super::record::Record;
 use super::{fault, torn};
@@ -12,8 +11,6 @@ use crate::change::{Action, Change};
 use crate::error::{Error, Result};
 use crate::parallel;
 use crate::repo::paths;
-
-const SYNCS_AT_ONCE: usize = 16;
 
 pub struct Disk<'a> {
     root: &'a Path,
@@ -160,29 +157,21 @@ impl<'a> Disk<'a> {
                     return Ok(rustix::fs::syncfs(File::open(self.root)?)?);
                 }
             }
-            let files = record.changes.iter().map(|change| change.path.as_str());
-            let has_new_names = record.changes.iter().any(|change| change.action() != Action::Modify);
-            let directories = directories_of(record).into_iter().chain([""]).filter(|_| has_new_names);
-            let paths = files.chain(directories).map(|path| self.root.join(path)).filter(|path| path.exists());
-            paths.collect::<Vec<_>>().chunks(SYNCS_AT_ONCE).try_for_each(sync_together)
+            let existing = |path: &str| Some(self.root.join(path)).filter(|path| path.exists());
+            for path in record.changes.iter().filter_map(|change| existing(&change.path)) {
+                File::options().read(true).write(cfg!(windows)).open(path)?.sync_data()?;
+            }
+            if record.changes.iter().any(|change| change.action() != Action::Modify) {
+                directories_of(record)
+                    .into_iter()
+                    .chain([""])
+                    .filter_map(existing)
+                    .try_for_each(|it| sync_directory(&it))?;
+            }
+            Ok(())
         };
         sync().map_err(|error| Error::io("sync", self.root, error))
     }
-}
-
-/// Syncs `paths` side by side, so that the disk flushes once for many of them.
-fn sync_together(paths: &[PathBuf]) -> io::Result<()> {
-    let sync = |path: &Path| match path.is_dir() {
-        true => sync_directory(path),
-        false => File::options().read(true).write(cfg!(windows)).open(path)?.sync_data(),
-    };
-    thread::scope(|scope| {
-        let started = paths
-            .iter()
-            .map(|path| thread::Builder::new().stack_size(64 << 10).spawn_scoped(scope, move || sync(path)));
-        let mut started = started.collect::<io::Result<Vec<_>>>()?.into_iter();
-        started.try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
 }
 
 fn ancestors(path: &str) -> impl Iterator<Item = &str> {
