@@ -6,6 +6,8 @@ pub struct File {
     pub text: &'static str,
     /// For a framework's TOML, the same data as JSON.
     json: Option<&'static str>,
+    /// For a release, that JSON without what only an upgrade across it reads.
+    outline: Option<&'static str>,
 }
 
 impl File {
@@ -29,6 +31,11 @@ pub fn text(path: &str) -> Option<&'static str> {
 /// The data of `text` as JSON, if it is the embedded file at `path`.
 pub fn json(path: &str, text: &str) -> Option<&'static str> {
     file(path).filter(|file| file.text == text)?.json
+}
+
+/// Like [`json`], for the outline of a release.
+pub fn outline(path: &str, text: &str) -> Option<&'static str> {
+    file(path).filter(|file| file.text == text)?.outline
 }
 
 /// Every file below `directory`, with its path from there, in order.

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use git2::{Repository, RepositoryInitOptions};
 use tempfile::TempDir;
 
 use super::Program;
@@ -64,7 +65,11 @@ impl GitSource {
         let directory = paths::resolve("", &self.directory).ok_or_else(leaves)?;
         let temp = tempfile::tempdir().map_err(|error| Error::io("create", std::env::temp_dir(), error))?;
         let git = |arguments: &[&str]| self.git(temp.path(), arguments);
-        git(&["init", "--quiet", "--template="])?;
+        // What needs no credentials is done here, which saves starting a program.
+        let failed =
+            |error: git2::Error| Error::new(format!("cannot fetch {self}: {}", error.message())).help("check TMPDIR");
+        let repository = Repository::init_opts(temp.path(), RepositoryInitOptions::new().external_template(false))
+            .map_err(failed)?;
         let reference = match &self.reference {
             Some(reference) => Some(reference.clone()),
             None => newest_tag(&git(&["ls-remote", "--tags", "--refs", "--", &self.url])?),
@@ -80,12 +85,15 @@ impl GitSource {
         ])?;
         // The same bytes on every machine, whatever the user's settings say of line ends.
         git(&["-c", "core.autocrlf=false", "-c", "core.eol=lf", "checkout", "--quiet", "--detach", "FETCH_HEAD"])?;
-        let commit = git(&["rev-parse", "HEAD"])?.trim().to_owned();
+        let commit = repository.refname_to_id("HEAD").map_err(failed)?.to_string();
         Ok(Fetched { temp, directory, commit, reference })
     }
 
     fn git(&self, directory: &Path, arguments: &[&str]) -> Result<String> {
-        let mut git = GIT.args(arguments).directory(directory);
+        // The clone is thrown away, so it needs no syncs, no loose objects and no upkeep.
+        let settings = ["core.fsync=none", "fetch.unpackLimit=1", "maintenance.auto=false"];
+        let mut git =
+            GIT.args(settings.iter().flat_map(|setting| ["-c", setting])).args(arguments).directory(directory);
         // Inside a git hook, these would point at the user's repository.
         for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
             git.command.env_remove(name);

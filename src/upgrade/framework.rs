@@ -38,11 +38,9 @@ pub struct Framework {
     releases: Vec<Release>,
     #[serde(skip)]
     pub(super) texts: Texts,
-    /// The path and text of each key table. Most commands need none, so they are read on first use.
+    /// The path and text of each key table. Most commands need few, so each is read on first use.
     #[serde(skip)]
-    table_files: Vec<(String, String)>,
-    #[serde(skip)]
-    tables: OnceLock<Result<Vec<Table>>>,
+    table_files: Vec<(String, String, OnceLock<Result<Table>>)>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -61,6 +59,11 @@ pub struct Release {
     /// The file, in which a key's name shows that the release speaks of it.
     #[serde(skip)]
     pub(super) text: String,
+    /// The path of a built-in release whose patches, gates, notes and stops are not read yet.
+    #[serde(skip)]
+    outline_of: Option<String>,
+    #[serde(skip)]
+    whole: OnceLock<Result<Box<Self>>>,
     /// Why an upgrade never ends here.
     pub avoid: Option<String>,
     /// The commit of a release that has no tag.
@@ -101,6 +104,19 @@ fn unnamed() -> Version {
 }
 
 impl Release {
+    /// The release with all of its entries. Most commands need those of few releases, or none.
+    pub(super) fn whole(&self) -> Result<&Self> {
+        let Some(path) = &self.outline_of else { return Ok(self) };
+        let read = || {
+            Ok(Box::new(Self {
+                version: self.version.clone(),
+                text: self.text.clone(),
+                ..toml::parse(path, &self.text)?
+            }))
+        };
+        self.whole.get_or_init(read).as_deref().map_err(Error::clone)
+    }
+
     /// What `?ref=` and an image's tag say at this release.
     pub fn reference(&self) -> &str {
         self.commit.as_deref().unwrap_or(self.version.as_str())
@@ -143,9 +159,12 @@ impl Framework {
             } else if let Some(template) = name.strip_prefix("templates/") {
                 texts.add(template, text);
             } else if name.starts_with("keys/") && name.ends_with(".toml") {
-                table_files.push((path, text.to_owned()));
+                table_files.push((path, text.to_owned(), OnceLock::new()));
             } else if let Some(tag) = name.strip_prefix("releases/").and_then(|name| name.strip_suffix(".toml")) {
-                let release: Release = toml::parse(&path, text)?;
+                let release = match embedded::outline(&path, text).map(serde_json::from_str) {
+                    Some(Ok(outline)) => Release { outline_of: Some(path.clone()), ..outline },
+                    _ => toml::parse(&path, text)?,
+                };
                 let version = if release.is_tagged() { Version::parse(tag) } else { Some(Version::untagged(tag)) };
                 let misnamed =
                     || Error::new(format!("{path} is not named for a version")).help("name it like v1.2.3.toml");
@@ -166,9 +185,13 @@ impl Framework {
 
     /// The keys that the module at `path` takes, if the data tells.
     pub fn table(&self, path: &str) -> Result<Option<&Table>> {
-        let tables =
-            self.tables.get_or_init(|| self.table_files.iter().map(|(path, text)| toml::parse(path, text)).collect());
-        Ok(tables.as_ref().map_err(Error::clone)?.iter().find(|table| table.module == path))
+        for (file, text, table) in self.table_files.iter().filter(|(_, text, _)| text.contains(path)) {
+            let table = table.get_or_init(|| toml::parse(file, text)).as_ref().map_err(Error::clone)?;
+            if table.module == path {
+                return Ok(Some(table));
+            }
+        }
+        Ok(None)
     }
 
     /// Reads the parts that are otherwise read on first use, so that a mistake in them shows at once.
@@ -287,7 +310,7 @@ impl Framework {
 
     /// Every id that the data can raise as a gate.
     pub(super) fn gate_ids(&self) -> impl Iterator<Item = &str> {
-        self.releases.iter().flat_map(|release| {
+        self.releases.iter().rev().flat_map(Release::whole).flat_map(|release| {
             let notices = release.gates.iter().chain(&release.stops).map(|notice| &*notice.id);
             notices.chain(release.patches.iter().map(|patch| &*patch.id))
         })

@@ -43,6 +43,7 @@ impl Progress {
 
     /// Applies `release` as if its gates were accepted, and returns those gates.
     pub fn enter(&mut self, framework: &Framework, release: &Release) -> Result<Vec<Gate>> {
+        let release = release.whole()?;
         let pins = self.pins.clone();
         let modules = pins.modules.iter().filter(|pin| pin.version < release.version).collect();
         let mut step = Step { progress: self, framework, release, modules, gates: Vec::new() };
@@ -130,7 +131,7 @@ impl<'a> Step<'a> {
     /// Raises the stops of the release before this one.
     fn leave_previous(&mut self) -> Result<()> {
         let Some(previous) = self.previous() else { return Ok(()) };
-        previous.stops.iter().try_for_each(|stop| self.raise(stop, previous, GateKind::Stop))
+        previous.whole()?.stops.iter().try_for_each(|stop| self.raise(stop, previous, GateKind::Stop))
     }
 
     fn raise(&mut self, notice: &Notice, release: &Release, kind: GateKind) -> Result<()> {
