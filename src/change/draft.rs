@@ -151,7 +151,8 @@ impl Draft {
         check_path(path)?;
         let root = self.repo.root();
         let before = root.join(path).exists().then(|| repo::read_bytes(root, path)).transpose()?;
-        self.verbatim.insert(path.to_owned(), Arc::new(Change { path: path.to_owned(), before, after, executable }));
+        let change = Change { path: path.to_owned(), before, after, executable, private: false };
+        self.verbatim.insert(path.to_owned(), Arc::new(change));
         Ok(())
     }
 
@@ -178,7 +179,7 @@ impl Draft {
         Ok(())
     }
 
-    /// Keeps the texts of the files at `paths` out of diffs and excerpts.
+    /// Keeps the texts of the files at `paths` out of diffs and excerpts, and new ones from other users.
     pub fn conceal(&mut self, paths: impl IntoIterator<Item = String>) {
         self.repo.conceal(paths);
     }
@@ -201,12 +202,13 @@ impl Draft {
                 path: path.clone(),
                 before: original.as_deref().map(bytes),
                 after: current.map(|it| bytes(it)),
-                executable: false,
+                ..Change::default()
             }
         });
         let verbatim = self.verbatim.values().map(|change| Change::clone(change));
         let mut changes: Vec<Change> = parsed.chain(verbatim).filter(|change| change.before != change.after).collect();
         changes.sort_by(|a, b| a.path.cmp(&b.path));
+        changes.iter_mut().for_each(|change| change.private = self.repo.is_concealed(&change.path));
         Plan { changes, directories: self.directories.clone(), links: self.links.clone() }
     }
 }

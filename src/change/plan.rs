@@ -14,7 +14,7 @@ pub struct Plan {
     pub links: BTreeMap<String, String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Change {
     pub path: String,
     /// `None` where the file does not exist.
@@ -22,6 +22,8 @@ pub struct Change {
     pub after: Option<Vec<u8>>,
     /// For a new file. One that exists keeps its mode.
     pub executable: bool,
+    /// Whether only its owner may read a new file.
+    pub private: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -39,6 +41,12 @@ impl Plan {
 }
 
 impl Change {
+    /// The mode of the file if it is created, before the umask.
+    pub fn new_mode(&self) -> u32 {
+        let mode = if self.executable { 0o777 } else { 0o666 };
+        if self.private { mode & 0o700 } else { mode }
+    }
+
     pub fn action(&self) -> Action {
         match (&self.before, &self.after) {
             (None, _) => Action::Create,

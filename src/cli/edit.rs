@@ -10,7 +10,6 @@ use crate::change::{Action, Draft, FirstCommit, GitState, Plan, Writer};
 use crate::error::Result;
 use crate::note::{Note, abridged};
 use crate::repo::{self, Repo};
-use crate::scaffold::lock;
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct DryRun {
@@ -77,17 +76,17 @@ impl<'a> Session<'a> {
     pub fn open(ui: &'a Ui, dry_run: bool) -> Result<Self> {
         let root = repo::resolve_root(&ui.path)?;
         let (writer, notes) = lock(ui, &root, dry_run)?;
-        let mut draft = Draft::open(&root).inspect_err(|_| ui.notes(&notes))?;
-        if dry_run {
-            // Before an edit removes the use that makes a value secret.
-            draft.repo().secret_names();
-            let secret_files = lock::read(&mut draft).map(|lock| lock.secret_files);
-            draft.conceal(secret_files.into_iter().flatten());
-        }
+        let draft = Draft::open(&root).inspect_err(|_| ui.notes(&notes))?;
         Ok(Self::new(ui, draft, writer, notes))
     }
 
-    pub fn new(ui: &'a Ui, draft: Draft, writer: Option<Writer>, notes: Vec<Note>) -> Self {
+    pub fn new(ui: &'a Ui, mut draft: Draft, writer: Option<Writer>, notes: Vec<Note>) -> Self {
+        if writer.is_none() {
+            // Before an edit removes the use that makes a value secret.
+            draft.repo().secret_names();
+            let lock = repo::read_text(draft.repo().root(), repo::LOCK).unwrap_or_default();
+            draft.conceal(repo::secret_files(&lock));
+        }
         Self { ui, draft: Box::leak(Box::new(draft)), shows_diff: writer.is_none(), writer, notes }
     }
 

@@ -78,11 +78,15 @@ impl Trial {
         let is_terraform = |path: &str| FileKind::of(paths::file_name(path)) != FileKind::Other;
         let inheritance =
             |directory: &str, name: &str| before.inheritance.get(&(directory.to_owned(), name.to_owned()));
-        let changed = match update.changes.iter().any(|change| is_terraform(&change.path) || is_terraform(&change.from))
-        {
-            true => upgrade::changed_blocks(draft.repo(), merged.repo(), &inheritance),
-            false => Vec::new(),
-        };
+        let mut changed =
+            match update.changes.iter().any(|change| is_terraform(&change.path) || is_terraform(&change.from)) {
+                true => upgrade::changed_blocks(draft.repo(), merged.repo(), &inheritance),
+                false => Vec::new(),
+            };
+        let written = update.changes.iter().zip(&outcomes).filter(|(_, outcome)| **outcome != Outcome::Untouched);
+        let written = written.map(|(change, _)| &*change.from).filter(|path| !is_terraform(path));
+        let read = upgrade::read_by_functions(merged.repo(), written);
+        changed.extend(read.into_iter().map(|path| format!("{path} changes, and Terraform reads it")));
         Ok(Self { draft: merged, outcomes, moved, changed })
     }
 
@@ -156,8 +160,8 @@ impl Trial {
             ),
             (
                 CONFIGURATION,
-                "The starter's changes alter what Terraform applies, which can replace resources. Read the diff, and \
-                 plan every environment.",
+                "The starter's changes alter what Terraform applies, which can replace resources. They do not get the \
+                 patches of releases that you have taken already. Read the diff, and plan every environment.",
                 self.changed.clone(),
             ),
         ];

@@ -69,7 +69,7 @@ pub fn run(
         None => return Ok(Upgraded { frameworks: patch(draft, &chosen, options, accepts)?, ..Upgraded::default() }),
     };
 
-    // The merge goes first, so that patches reach what it adds, unless it would do their work on the pins.
+    // The merge goes first, so that this run's patches reach what it adds, unless it would do their work on the pins.
     let (mut trial, mut patched) = (Trial::run(draft, &update, &all)?, None);
     if trial.moves_pins() {
         patched = Some(patch(draft, &chosen, options, accepts)?);

@@ -20,7 +20,7 @@ use indexmap::IndexMap;
 pub use call::{CallId, ModuleCall};
 pub use directory::{Directory, Loading};
 pub use file::{File, FileId, FileKind, Located, read_bytes, read_stream, read_text};
-pub use secrets::MASK;
+pub use secrets::{LOCK, MASK, secret_files};
 pub use watch::Snapshot;
 pub use yaml_secrets::{VALUES_FILE, secret_value};
 

@@ -4,13 +4,17 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use serde::Deserialize;
+
 use super::{Directory, File, FileId, FileKind, Repo, git, paths, read_text};
 use crate::error::{Error, Place};
 use crate::syntax::ast::{Block, Expr, ExprKind};
-use crate::syntax::{Span, Splice, span_of, splice};
+use crate::syntax::{Span, Splice, span_of, splice, toml};
 
 /// What stands in for a secret.
 pub const MASK: &str = "(secret)";
+
+pub const LOCK: &str = "stackwright.lock";
 
 impl Block {
     /// Whether this `variable` or `output` is marked sensitive.
@@ -24,6 +28,10 @@ impl Repo {
     /// Has the files at `paths` masked whole, as if git ignored them.
     pub(crate) fn conceal(&mut self, paths: impl IntoIterator<Item = String>) {
         Arc::make_mut(&mut self.concealed).extend(paths);
+    }
+
+    pub(crate) fn is_concealed(&self, path: &str) -> bool {
+        self.concealed.contains(path)
     }
 
     /// `text`, an old or new text of the file at `path`, with its secrets masked.
@@ -169,6 +177,21 @@ fn may_hold_secrets(root: &Path, path: &str, text: &str) -> bool {
         || ["sensitive", "ephemeral", "secret_generator"].iter().any(|mark| text.contains(mark))
         || url_passwords(text).next().is_some()
         || git::Ignores::new(root).contains(path)
+        || secret_files(&read_text(root, LOCK).unwrap_or_default()).contains(path)
+}
+
+/// The files that hold a starter's secret answers, according to the text of a lock.
+pub fn secret_files(lock: &str) -> HashSet<String> {
+    #[derive(Deserialize)]
+    struct Lock {
+        starter: Starter,
+    }
+    #[derive(Deserialize)]
+    struct Starter {
+        secret_files: HashSet<String>,
+    }
+
+    toml::parse::<Lock>(LOCK, lock).map(|lock| lock.starter.secret_files).unwrap_or_default()
 }
 
 /// Drops the excerpt of a syntax error wherever it could show a secret.

@@ -19,7 +19,7 @@ use crate::limits;
 use crate::syntax::version::Version;
 use crate::syntax::{layout, toml};
 
-pub const PATH: &str = "stackwright.lock";
+pub const PATH: &str = crate::repo::LOCK;
 const HEADER: &str = "# What the starter rendered. stackwright writes this file: commit it, and do not edit it.\n";
 
 /// The `[starter]` table.
@@ -70,6 +70,13 @@ impl Lock {
         self.files.remove(path);
         self.others.remove(path);
         self.secret_files.remove(path);
+    }
+
+    /// Takes over what `old` has of the secret file at `path`.
+    pub fn keep(&mut self, old: &Self, path: &str) {
+        self.files.extend(old.files.get(path).map(|text| (path.to_owned(), text.clone())));
+        self.others.extend(old.others.get(path).map(|fingerprint| (path.to_owned(), fingerprint.clone())));
+        self.secret_files.insert(path.to_owned());
     }
 
     /// The starter's version for people: its tag, or the start of its commit or digest.

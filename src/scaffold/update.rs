@@ -78,11 +78,20 @@ pub fn find(
     answers.retain(|name, answer| settings.answers.get(name) != Some(answer));
     let mut recorded = settings.answers.clone();
     recorded.extend(answers.clone());
-    let lock = Lock::new(&renderer.starter, &recorded, &rendering, source.locate(&renderer.manifest.frameworks));
+    let mut lock = Lock::new(&renderer.starter, &recorded, &rendering, source.locate(&renderer.manifest.frameworks));
     let frameworks: Vec<String> = lock.frameworks.iter().filter(|it| !old.frameworks.contains(it)).cloned().collect();
     let mut changes = changes::between(&old, &rendering.tree, draft);
+    let mut notes = Vec::from_iter(postpone_absent_secrets(draft, &mut changes, &old, &mut lock));
+    if let Some(question) = secrets.iter().find(|question| set.contains_key(&question.name)) {
+        let text = format!(
+            "An upgrade replaces no secret: {} goes only where the starter newly needs it. To change it, edit the \
+             files that hold it.",
+            question.name
+        );
+        notes.push(Note::new("secret-not-replaced", text));
+    }
     if changes.is_empty() && answers.is_empty() && frameworks.is_empty() && lock.commit == old.commit {
-        return Ok(Standing::Stays(old.version(), Vec::new()));
+        return Ok(Standing::Stays(old.version(), notes));
     }
 
     let renamed = changes.iter().filter(|change| old.secret_files.contains(&change.from)).map(|it| it.path.clone());
@@ -91,15 +100,31 @@ pub fn find(
     reveal(draft, &mut changes, &renderer, &rendering, &secrets, secret)?;
 
     let defaults = answers.iter().filter(|(name, _)| !set.contains_key(*name));
-    let notes = defaults.map(|(name, it)| {
+    notes.extend(defaults.map(|(name, it)| {
         Note::new(
             "starter-answer",
             format!("The starter has a new question. Its answer is {name} = {it}; --set changes it."),
         )
-    });
-    let notes = notes.collect();
+    }));
     let update = Update { from: old.version(), to: lock.version(), changes, answers, frameworks, notes, lock };
     Ok(Standing::Changed(Box::new(update)))
+}
+
+/// A clone lacks the secret files that git ignores. Their changes wait for a checkout that has them.
+fn postpone_absent_secrets(draft: &Draft, changes: &mut Vec<FileChange>, old: &Lock, lock: &mut Lock) -> Option<Note> {
+    let is_absent = |change: &mut FileChange| old.secret_files.contains(&change.from) && !draft.exists(&change.from);
+    let mut absent = Vec::new();
+    for FileChange { from, path, .. } in changes.extract_if(.., is_absent) {
+        lock.forget(&path);
+        lock.keep(old, &from);
+        absent.push(from);
+    }
+    (!absent.is_empty()).then(|| {
+        // No starter has this digest, so the next upgrade renders again.
+        lock.digest.iter_mut().for_each(|digest| digest.push_str("-partly"));
+        let text = format!("The starter changes {}, which is not here. Run upgrade where it is.", abridged(&absent));
+        Note::new("secret-file-absent", text)
+    })
 }
 
 fn unreachable(error: Error) -> Error {

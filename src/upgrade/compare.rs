@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::verify::differences;
 use crate::config::{Inheritance, Scope};
 use crate::repo::{Directory, Located, Repo, paths};
-use crate::syntax::ast::Block;
+use crate::syntax::ast::{Block, ExprKind};
 
 /// By address. Overrides, and blocks without labels, share one.
 type Blocks<'r> = IndexMap<String, Vec<Located<'r, Block>>>;
@@ -44,6 +44,26 @@ pub fn changed_blocks<'i>(
         }
     }
     found
+}
+
+/// Those of `candidates` that a function such as `file` or `templatefile` seems to read, going by their names.
+pub fn read_by_functions<'p>(repo: &Repo, candidates: impl Iterator<Item = &'p str>) -> Vec<&'p str> {
+    let mut calls = BTreeSet::new();
+    for file in repo.directories().flat_map(|directory| directory.files(repo)) {
+        file.body.walk(&mut |expr| {
+            if let ExprKind::Call { name, .. } = &expr.kind
+                && (name.starts_with("file") || name == "templatefile")
+            {
+                calls.insert(file.source(&expr.span));
+            }
+        });
+    }
+    let is_read = |path: &&str| {
+        let directory = paths::file_name(paths::parent(path));
+        let lists = |call: &str| call.starts_with("fileset") && !directory.is_empty() && call.contains(directory);
+        calls.iter().any(|call| call.contains(paths::file_name(path)) || lists(call))
+    };
+    candidates.filter(is_read).collect()
 }
 
 /// Variables and locals count only through the blocks that use them.

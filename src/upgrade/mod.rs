@@ -24,7 +24,7 @@ mod texts;
 mod verify;
 
 pub use bounds::require as require_providers;
-pub use compare::changed_blocks;
+pub use compare::{changed_blocks, read_by_functions};
 pub use convert::{Key, KeyType, Table};
 pub use draft::release_file as draft_release;
 pub use entry::ProviderBound;

@@ -95,7 +95,7 @@ impl<'a> Disk<'a> {
             let parent = self.root.join(paths::parent(&change.path));
             fs::create_dir_all(&parent).map_err(|error| Error::io("create", &parent, error))?;
             let back =
-                Change { path: change.path.clone(), before: found, after: change.before.clone(), executable: false };
+                Change { path: change.path.clone(), before: found, after: change.before.clone(), ..Change::default() };
             self.write(&back, record.modes.get(&change.path).copied()).map(|()| None)
         })?;
         for directory in record.directories.iter().rev() {
@@ -112,9 +112,7 @@ impl<'a> Disk<'a> {
         let write = || {
             fault::step()?;
             let mut file = match &change.before {
-                None => options_with_mode(mode.unwrap_or(if change.executable { 0o777 } else { 0o666 }))
-                    .create_new(true)
-                    .open(&path)?,
+                None => options_with_mode(mode.unwrap_or(change.new_mode())).create_new(true).open(&path)?,
                 Some(before) => {
                     let mut file = File::options().read(true).write(true).open(&path)?;
                     let mut found = Vec::with_capacity(before.len() + 1);

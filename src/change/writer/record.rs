@@ -86,7 +86,7 @@ impl Record {
         };
         let mut changes = Vec::new();
         for FileHeader { path, before, after, executable } in header.files {
-            changes.push(Change { path, before: take(before)?, after: take(after)?, executable });
+            changes.push(Change { path, before: take(before)?, after: take(after)?, executable, private: false });
         }
         Ok(Self { command: header.command, changes, modes: header.modes, directories: header.directories })
     }

@@ -71,3 +71,16 @@ fn the_same_values_written_another_way_are_no_gate() {
 
     assert!(project.read("main.tf").contains("Enough"));
 }
+
+#[test]
+fn a_change_to_a_file_that_terraform_reads_is_a_gate() {
+    for call in [r#"file("data/boot.txt")"#, r#"templatefile("data/boot.txt", {})"#, r#"fileset("data", "*")"#] {
+        let starter = starter(&[("main.tf", &MAIN.replace("local.size", call)), ("data/boot.txt", NOTES)]);
+        let project = scaffolded(&path(&starter));
+        replace(&starter, "files/data/boot.txt", "two", "2");
+
+        project.run("upgrade").exits(3).says("data/boot.txt changes, and Terraform reads it");
+
+        assert_eq!(project.read("data/boot.txt"), NOTES);
+    }
+}

@@ -70,3 +70,59 @@ fn a_secret_is_needed_again_only_where_its_line_changes() {
     assert!(!(project.read("stackwright.lock") + &project.read("stackwright.toml")).contains(SECRET));
     assert_settled(&project);
 }
+
+#[test]
+fn a_renamed_secret_file_stays_private_and_out_of_the_diff_of_an_undo() {
+    let (starter, line) = with_token(&[("config.tera", CONFIG)], "");
+    let project = Project::new();
+    project.run(&line).ok();
+    let mode = |path| std::os::unix::fs::MetadataExt::mode(&project.path(path).metadata().unwrap()) & 0o777;
+    assert_eq!(mode("config"), 0o600);
+
+    fs::rename(starter.path("files/config.tera"), starter.path("files/settings.tera")).unwrap();
+    project.run("upgrade").ok();
+
+    assert_eq!(mode("settings"), 0o600);
+    project.run("undo --dry-run").ok().says("config").says("settings").never_says(SECRET);
+}
+
+#[test]
+fn a_syntax_error_in_a_secret_file_quotes_nothing() {
+    let (_starter, line) = with_token(&[("main.tf.tera", "locals {\n  key = {{ token | hcl }}\n}\n")], "");
+    let project = Project::new();
+    project.run(&line).ok();
+    replace(&project, "main.tf", "key =", "key = =");
+
+    project.refuses("upgrade", "main.tf").never_says(SECRET);
+}
+
+#[test]
+fn a_change_to_a_secret_file_waits_for_a_checkout_that_has_it() {
+    let (starter, line) = with_token(&[("config.tera", CONFIG), ("notes", NOTES)], "");
+    let project = Project::new();
+    project.run(&line).ok();
+    let config = project.read("config");
+    remove(&project, "config");
+    replace(&starter, "files/config.tera", "two", "2");
+    replace(&starter, "files/notes", "two", "2");
+
+    project.run("upgrade").ok().says("which is not here");
+    assert_settled(&project);
+    project.write("config", &config);
+    project.run("upgrade").ok();
+
+    assert_eq!([project.read("config"), project.read("notes")], [&*config, NOTES].map(|it| it.replace("two", "2")));
+    assert_settled(&project);
+}
+
+#[test]
+fn an_upgrade_says_that_it_replaces_no_secret() {
+    let (_starter, line) = with_token(&[("config.tera", CONFIG)], "");
+    let project = Project::new();
+    project.run(&line).ok();
+    let before = project.tree();
+
+    project.run("upgrade --set token=other").ok().says("replaces no secret");
+
+    project.assert_tree(&before);
+}
