@@ -1,5 +1,6 @@
 //! Breaks a run of the binary at one of the writer's steps.
 
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, ExitStatus, Stdio};
 use std::time::Duration;
@@ -42,6 +43,14 @@ impl Paused {
         let marker = project.outside("paused");
         let mut command = project.command(line);
         command.env("STACKWRIGHT_FAULT", format!("{faults},{step}:pause")).env("STACKWRIGHT_PAUSED", &marker);
+        // A shell starts a background job, and so perhaps these tests, with Ctrl-C ignored.
+        // SAFETY: `signal` is async-signal-safe.
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
+                Ok(())
+            })
+        };
         let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let mut paused = Self { child: Some(child), marker };
         while !paused.marker.exists() {
