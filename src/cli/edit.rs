@@ -18,6 +18,13 @@ pub struct DryRun {
     pub dry_run: bool,
 }
 
+/// Notes what a diff must mask, before an edit removes the use that makes a value secret.
+pub fn learn_secrets(draft: &mut Draft) {
+    draft.repo().secret_names();
+    let lock = repo::read_text(draft.repo().root(), repo::LOCK).unwrap_or_default();
+    draft.conceal(repo::secret_files(&lock));
+}
+
 /// Reads the repository for a command that does not edit it.
 pub fn read(ui: &Ui) -> Result<&'static Repo> {
     let root = repo::resolve_root(&ui.path)?;
@@ -76,17 +83,14 @@ impl<'a> Session<'a> {
     pub fn open(ui: &'a Ui, dry_run: bool) -> Result<Self> {
         let root = repo::resolve_root(&ui.path)?;
         let (writer, notes) = lock(ui, &root, dry_run)?;
-        let draft = Draft::open(&root).inspect_err(|_| ui.notes(&notes))?;
+        let mut draft = Draft::open(&root).inspect_err(|_| ui.notes(&notes))?;
+        if dry_run {
+            learn_secrets(&mut draft);
+        }
         Ok(Self::new(ui, draft, writer, notes))
     }
 
-    pub fn new(ui: &'a Ui, mut draft: Draft, writer: Option<Writer>, notes: Vec<Note>) -> Self {
-        if writer.is_none() {
-            // Before an edit removes the use that makes a value secret.
-            draft.repo().secret_names();
-            let lock = repo::read_text(draft.repo().root(), repo::LOCK).unwrap_or_default();
-            draft.conceal(repo::secret_files(&lock));
-        }
+    pub fn new(ui: &'a Ui, draft: Draft, writer: Option<Writer>, notes: Vec<Note>) -> Self {
         Self { ui, draft: Box::leak(Box::new(draft)), shows_diff: writer.is_none(), writer, notes }
     }
 

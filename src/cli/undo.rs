@@ -36,10 +36,14 @@ impl Args {
         // Only a diff needs the repository, to know its secrets; an undo works on files that do not parse.
         let repo = if self.flags.dry_run { Repo::open(&root)? } else { Repo::empty(&root) };
         let mut draft = Draft::new(repo);
-        // The lock that comes back can name secret files that have been renamed or removed since.
-        let changes = undo.iter().flat_map(|undo| &undo.plan.changes);
-        let old_lock = changes.filter(|change| change.path == repo::LOCK).find_map(|change| change.after.as_deref());
-        draft.conceal(repo::secret_files(&String::from_utf8_lossy(old_lock.unwrap_or_default())));
+        if self.flags.dry_run {
+            edit::learn_secrets(&mut draft);
+            // The lock that comes back can name secret files that have been renamed or removed since.
+            let changes = undo.iter().flat_map(|undo| &undo.plan.changes);
+            let old_lock =
+                changes.filter(|change| change.path == repo::LOCK).find_map(|change| change.after.as_deref());
+            draft.conceal(repo::secret_files(&String::from_utf8_lossy(old_lock.unwrap_or_default())));
+        }
         let session = Session::new(ui, draft, writer, notes);
         match undo {
             Some(undo) => {

@@ -45,7 +45,7 @@ impl Repo {
             }
         };
         let masked = match file {
-            _ if self.concealed.contains(path) => None,
+            _ if self.is_concealed(path) => None,
             // Whole, since a comment there can hold a secret too.
             Ok(file) if self.is_ignored(&file) => None,
             Ok(file) => {
@@ -62,13 +62,13 @@ impl Repo {
         let place = Place::new(&file.path, &file.text, span.clone());
         let covers = |secret: &Span| (file.line(secret)..=file.line(&(secret.end..secret.end))).contains(&place.line);
         let is_secret =
-            self.is_ignored(file) || self.concealed.contains(&file.path) || self.secret_spans(file).iter().any(covers);
+            self.is_ignored(file) || self.is_concealed(&file.path) || self.secret_spans(file).iter().any(covers);
         if is_secret { place.without_excerpt() } else { place }
     }
 
     /// `error`, without an excerpt from a file that is concealed.
     pub(crate) fn guard(&self, mut error: Error) -> Error {
-        if let Some(place) = error.place.as_mut().filter(|place| self.concealed.contains(&place.file)) {
+        if let Some(place) = error.place.as_mut().filter(|place| self.is_concealed(&place.file)) {
             place.excerpt = None;
         }
         error
@@ -78,7 +78,7 @@ impl Repo {
     pub fn place_in_text(&self, path: &str, text: &str, span: &Span) -> Place {
         let place = Place::new(path, text, span.clone());
         let has_password = place.excerpt.as_ref().is_some_and(|line| url_passwords(&line.text).next().is_some());
-        if has_password || self.ignores.contains(path) || self.concealed.contains(path) {
+        if has_password || self.ignores.contains(path) || self.is_concealed(path) {
             place.without_excerpt()
         } else {
             place

@@ -126,3 +126,13 @@ fn an_upgrade_says_that_it_replaces_no_secret() {
 
     project.assert_tree(&before);
 }
+
+#[test]
+fn the_diff_of_a_new_repository_masks_what_a_secret_is_made_from() {
+    let main = format!("locals {{\n  word = \"{SECRET}\"\n  key  = sensitive(local.word)\n}}\n");
+    let starter = starter(&[("main.tf", &main)]);
+
+    let run = Project::new().run(&format!("new {} . --set team=shop --dry-run", path(&starter))).ok();
+
+    run.says("word = (secret)");
+}
